@@ -1,0 +1,1 @@
+"""What people read: tester pages, feeds and listings. The only Jinja."""

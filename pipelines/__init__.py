@@ -1,0 +1,1 @@
+"""Item pipelines: all that a crawl writes goes through them."""

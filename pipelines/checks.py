@@ -1,0 +1,18 @@
+"""Writes check results to the store as they arrive."""
+
+from weblinks.items import CheckBatch
+from weblinks.pipelines.base import SpiderPipeline
+from weblinks.store import checks, webrefs
+from weblinks.store.runs import finish_run
+
+
+class CheckPipeline(SpiderPipeline):
+    spider_name = "checkrefs"
+
+    def process_item(self, item: object) -> object:
+        if isinstance(item, CheckBatch):
+            checks.record(item.results, self.spider.run_id)
+        return item
+
+    def close_spider(self) -> None:
+        finish_run(self.spider.run_id, webrefs.count_by_state())

@@ -1,0 +1,18 @@
+"""Exports the tester pages when a check ends."""
+
+from scrapy import signals
+
+from weblinks.pipelines.base import SpiderPipeline
+
+
+class ReportPipeline(SpiderPipeline):
+    spider_name = "checkrefs"
+
+    def open_spider(self) -> None:
+        # Not `close_spider`: that may run before the last results are stored.
+        self.crawler.signals.connect(self._export, signals.spider_closed)
+
+    def _export(self) -> None:
+        from weblinks.exporters.report import write_report  # a scan need not load Jinja
+
+        write_report(self.spider.config)

@@ -1,0 +1,43 @@
+"""The options that every verb shares."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from weblinks import project
+from weblinks.config import SETTING_PREFIX, Config
+from weblinks.core.errors import UserError
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the shared options said. A verb adds the keys that its own arguments set."""
+
+    file: Path | None
+    keys: dict[str, object]
+
+    def load(self, **keys: object) -> Config:
+        return project.load(self.file, self.keys | {key: value for key, value in keys.items() if value is not None})
+
+
+def with_settings(verb: Callable[..., None]) -> Callable[..., None]:
+    """Adds --config, --db and --set, and passes them to `verb` as its `settings` argument."""
+
+    @click.option("--config", type=Path, metavar="FILE", help="The settings file. [default: nearest weblinks.toml]")
+    @click.option("--db", metavar="FILE", help="The store. [default: nearest weblinks.db]")
+    @click.option("--set", "pairs", multiple=True, metavar="KEY=VALUE", help="Override a key of the settings file.")
+    @functools.wraps(verb)
+    def run(config: Path | None, db: str | None, pairs: tuple[str, ...], **arguments: Any) -> None:
+        keys: dict[str, object] = {}
+        for pair in pairs:
+            key, equals, value = pair.partition("=")
+            if not equals:
+                raise UserError(f"--set takes KEY=VALUE, not {pair!r}.")
+            keys[key.removeprefix(SETTING_PREFIX).lower()] = value
+        verb(settings=Settings(config, keys | ({"db": db} if db else {})), **arguments)
+
+    return run

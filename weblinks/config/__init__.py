@@ -1,0 +1,37 @@
+"""The keys of `weblinks.toml`. A key `x` is the Scrapy setting `WEBLINKS_X`; the command line beats the file."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from weblinks.config.auditing import AuditKeys
+from weblinks.config.checking import CheckKeys
+from weblinks.config.convert import converted
+from weblinks.config.cross_references import CrossReferenceKeys
+from weblinks.config.site import SiteKeys
+from weblinks.config.sources import SourceKeys
+from weblinks.core.errors import UserError
+from weblinks.core.text import decode
+
+SETTING_PREFIX = "WEBLINKS_"
+
+
+@dataclass(frozen=True)
+class Config(SiteKeys, CheckKeys, AuditKeys, CrossReferenceKeys, SourceKeys):
+    """Every key. `weblinks.project.load` gives one whose `db`, `output` and `root` are settled."""
+
+
+def read_keys(file: Path | None, overrides: Mapping[str, object]) -> dict[str, object]:
+    """The keys that were set, checked and converted. Paths in the file are relative to it."""
+    keys = {}
+    if file:
+        try:
+            keys = converted(Config, tomllib.loads(decode(file.read_bytes()).content), "key", file.parent)
+        except tomllib.TOMLDecodeError as error:
+            backslash = any(word in str(error) for word in ("Unescaped", "hex value", "Escaped"))
+            hint = r" Put a path with backslashes in single quotes: root = 'C:\site'." if backslash else ""
+            raise UserError(f"{file}: {error}.{hint}") from None
+        except UserError as error:
+            raise UserError(f"{file}: {error}") from None
+    return keys | converted(Config, overrides, "setting", Path.cwd())

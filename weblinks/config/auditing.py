@@ -1,0 +1,8 @@
+"""Keys that say which problems matter."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class AuditKeys:
+    pass

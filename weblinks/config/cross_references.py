@@ -1,0 +1,8 @@
+"""Keys for the cross references."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class CrossReferenceKeys:
+    pass

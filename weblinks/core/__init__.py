@@ -1,0 +1,1 @@
+"""Pure rules: no Scrapy, no Peewee, no I/O."""

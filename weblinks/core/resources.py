@@ -1,0 +1,56 @@
+"""The files of a site, and what is found wrong with them."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+PAGE_EXTENSIONS = (".htm", ".html", ".shtm", ".shtml", ".xhtml")
+
+
+class Role(StrEnum):
+    PAGE = "page"
+    STYLESHEET = "stylesheet"
+    FILE = "file"
+    # It can be linked to, but is neither read nor judged: a dot-file, an excluded file, our own output.
+    ASIDE = "aside"
+
+
+class Kind(StrEnum):
+    """The kinds of problem."""
+
+    MISSING_FILE = "missing_file"
+    MISSING_FRAGMENT = "missing_fragment"
+    INVALID_URL = "invalid_url"
+    UNREADABLE_PAGE = "unreadable_page"
+    DUPLICATE_FRAGMENT = "duplicate_fragment"
+    OUTDATED_URL = "outdated_url"
+    UNREFERENCED = "unreferenced"
+
+
+class Resource(NamedTuple):
+    path: str  # relative to the root, with `/`
+    role: str
+    size: int
+    stamp: str | None = None  # of a page or stylesheet: changes whenever its content does
+
+
+class Problem(NamedTuple):
+    kind: str
+    page: str
+    line: int | None = None
+    href: str | None = None
+    fragment: str | None = None
+    target: str | None = None
+    suggestion: str | None = None
+    detail: str | None = None
+
+
+def role_of(path: str) -> Role:
+    name = path.lower()
+    if name.endswith(PAGE_EXTENSIONS):
+        return Role.PAGE
+    return Role.STYLESHEET if name.endswith(".css") else Role.FILE
+
+
+def is_tester_page(path: str) -> bool:
+    """A list of links made by us or by an older tool. A link in one is not a use of its webref."""
+    return path.rpartition("/")[2].lower().startswith("weblinks_tester")

@@ -1,0 +1,38 @@
+"""Users' text files, and the words of our messages."""
+
+from typing import NamedTuple
+
+from w3lib.encoding import read_bom
+
+
+class Text(NamedTuple):
+    """A file's text, with what it takes to write the same bytes again."""
+
+    content: str
+    encoding: str
+    bom: bytes
+
+    def encode(self) -> bytes:
+        return self.bom + self.content.encode(self.encoding, _errors(self.encoding))
+
+
+def decode(data: bytes, encoding: str = "utf-8") -> Text:
+    """Read by the byte order mark, else as `encoding`. Bytes that it does not allow are kept as surrogates."""
+    marked, bom = read_bom(data)
+    encoding, bom = marked or encoding, bom or b""
+    return Text(data[len(bom) :].decode(encoding, _errors(encoding)), encoding, bom)
+
+
+def _errors(encoding: str) -> str:
+    return "surrogatepass" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """`counted(1200, "page")` is "1,200 pages"."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    """A title or a link's text, without its line breaks and indentation, and cut to a length that can be shown."""
+    line = " ".join(text[: limit * 20].split())
+    return line if len(line) <= limit else line[: limit - 1] + "…"

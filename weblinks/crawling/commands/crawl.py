@@ -1,0 +1,57 @@
+"""`scrapy crawl`, with our settings file and with exit statuses that can be trusted."""
+
+import argparse
+import dataclasses
+import sys
+from pathlib import Path
+
+from scrapy.commands import crawl as stock
+
+from weblinks import project
+from weblinks.config import SETTING_PREFIX
+from weblinks.core.errors import UserError, unknown
+from weblinks.crawling.runner import crawl, spider_named
+from weblinks.exits import failures_as_exits
+
+
+class Command(stock.Command):
+    requires_crawler_process = False
+
+    def long_desc(self) -> str:
+        return (
+            "Run a spider: `site` reads the site's links, `checkrefs` checks the webrefs. "
+            "Example: weblinks crawl site -a root=public_html -O links.csv"
+        )
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--config", metavar="FILE", help="the settings file (default: the nearest weblinks.toml)")
+        parser.add_argument("--db", metavar="FILE", help="the store (default: the nearest weblinks.db)")
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        with failures_as_exits():
+            if len(args) != 1:
+                raise UserError(f"Name one spider, site or checkrefs{', not ' + ' '.join(args) if args else ''}.")
+            self._crawl(args[0], opts)
+
+    def _crawl(self, name: str, opts: argparse.Namespace) -> None:
+        assert self.settings is not None
+        spider = spider_named(name)
+        keys = {
+            setting.removeprefix(SETTING_PREFIX).lower(): self.settings[setting]
+            for setting in self.settings
+            if isinstance(setting, str) and setting.startswith(SETTING_PREFIX)
+        }
+        own = [each.name for each in dataclasses.fields(spider.Arguments)]
+        for argument, value in opts.spargs.items():
+            if argument in spider.setting_arguments:
+                keys[argument] = value
+            elif argument not in own:
+                raise unknown("argument", argument, [*spider.setting_arguments, *own])
+        if opts.db:
+            keys["db"] = opts.db
+        file = keys.pop("config", None)
+        file = opts.config or file
+        config = project.load(Path(file) if file else None, keys)
+        outcome = crawl(name, config, {k: v for k, v in opts.spargs.items() if k in own}, self.settings)
+        print(*outcome.summary, f"Next: {outcome.spider.next_step()}", sep="\n", file=sys.stderr)

@@ -1,0 +1,119 @@
+"""Reads a folder's pages, in a pool of processes when there are enough of them."""
+
+import asyncio
+import codecs
+import gc
+import multiprocessing
+import multiprocessing.connection
+import os
+import signal
+import stat
+import threading
+from collections import deque
+from collections.abc import AsyncIterator, Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from pathlib import Path
+
+from weblinks.core.errors import UserError
+from weblinks.core.extract import read_page, read_stylesheet
+from weblinks.core.resources import Resource, Role
+from weblinks.core.targets import Address
+from weblinks.core.urls import disk_name
+from weblinks.inventory.batching import BatchBuilder
+from weblinks.items import PageBatch
+
+MAX_PAGE_BYTES = 64 * 1024 * 1024
+_BATCH_BYTES = 3_000_000
+_PAGE_OVERHEAD = 5_000  # what a page costs besides its size, in bytes of HTML
+_BATCHES_WORTH_A_POOL = 3
+_MAX_WORKERS = 8  # the one process that writes the store keeps up with no more
+
+
+class Unreadable(Exception):
+    pass
+
+
+def page_bytes(file: str | Path) -> bytes:
+    """A page's content. Raises Unreadable, which names the cause."""
+    try:
+        status = os.stat(file)
+        if not stat.S_ISREG(status.st_mode):
+            raise Unreadable("not a regular file")
+        if status.st_size > MAX_PAGE_BYTES:
+            raise Unreadable(f"larger than the limit of {MAX_PAGE_BYTES >> 20} MB")
+        with open(file, "rb", buffering=0) as opened:
+            return opened.read()
+    except OSError as error:
+        raise Unreadable(error.strerror) from error
+
+
+def read_batch(root: str, address: Address, resources: Sequence[Resource]) -> PageBatch:
+    builder = BatchBuilder(address)
+    for path, role, _, _ in resources:
+        try:
+            data = page_bytes(os.path.join(root, disk_name(path)))
+        except Unreadable as error:
+            builder.add_unreadable(path, str(error))
+            continue
+        is_page = role == Role.PAGE
+        document = read_page(data, xml=path.lower().endswith(".xhtml")) if is_page else read_stylesheet(data)
+        if document.hrefs or document.anchors or not _is_binary(data):
+            builder.add(path, document, has_anchors=is_page)
+        else:
+            builder.add_unreadable(path, "binary data, or UTF-16 without a byte order mark")
+    return builder.batch
+
+
+def _is_binary(data: bytes) -> bool:
+    return b"\0" in data[:1024] and not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+
+
+async def read_all(root: Path, address: Address, resources: Sequence[Resource]) -> AsyncIterator[PageBatch]:
+    """Yield batches in the order of `resources`, whichever worker is done first."""
+    groups = list(_groups(resources))
+    workers = min(_cores(), len(groups), _MAX_WORKERS)
+    if workers < 2 or len(groups) < _BATCHES_WORTH_A_POOL:
+        for group in groups:
+            yield read_batch(str(root), address, group)
+        return
+    pool = ProcessPoolExecutor(workers, initializer=_start_worker)
+    ahead: deque[Future[PageBatch]] = deque()
+    try:
+        for group in groups:
+            ahead.append(pool.submit(read_batch, str(root), address, group))
+            if len(ahead) > 4 * workers:
+                yield await asyncio.wrap_future(ahead.popleft())
+        while ahead:
+            yield await asyncio.wrap_future(ahead.popleft())
+    except BrokenProcessPool:
+        raise UserError("A worker process died, perhaps for lack of memory. The store is as it was.") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _groups(resources: Sequence[Resource]) -> Iterator[Sequence[Resource]]:
+    start = size = 0
+    for end, resource in enumerate(resources, 1):
+        size += resource.size + _PAGE_OVERHEAD
+        if size >= _BATCH_BYTES or end == len(resources):
+            yield resources[start:end]
+            start, size = end, 0
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _start_worker() -> None:
+    # Ctrl-C is for the parent to handle, whose handlers a forked worker has inherited.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    gc.disable()  # reading makes no cycles
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        multiprocessing.connection.wait([parent.sentinel])
+        os._exit(1)

@@ -1,0 +1,77 @@
+"""What spiders yield. An item is a batch: Scrapy spends about 100 µs on each, and there are millions of links."""
+
+from array import array
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from weblinks.core.resources import Problem, Resource
+from weblinks.core.targets import Target
+from weblinks.core.verdicts import Verdict
+
+# A link's target number when it leads to the page that it is in.
+THIS_PAGE = -1
+
+
+class ReadPage(NamedTuple):
+    """A page or stylesheet, with its links as numbers into its batch."""
+
+    path: str
+    title: str
+    lines: "array[int]"
+    spellings: "array[int]"  # for each line, an index of `PageBatch.hrefs`
+    targets: list[int]  # the distinct indexes of `PageBatch.targets`, without this page itself
+    web_links: list[tuple[int, int, str]]  # line, index of `PageBatch.targets`, text
+    other_links: int
+    anchors: str | None  # JSON, name to line; None when fragments into it cannot be judged
+    labels: str | None  # JSON, name to text
+    problems: list[Problem]  # those that the page alone shows
+
+
+@dataclass
+class ScanStarted:
+    """Opens a scan. Stored pages are dropped, but for those in `unchanged`."""
+
+    resources: Sequence[Resource]
+    unchanged: set[str]
+    reading: str  # stands for all that decides how a page is read
+
+
+@dataclass
+class PageBatch:
+    """Pages in path order. A *spelling* is one href together with its target; many links share one."""
+
+    pages: list[ReadPage] = field(default_factory=list)
+    hrefs: list[str] = field(default_factory=list)
+    href_targets: list[int] = field(default_factory=list)  # for each href, an index of `targets` or THIS_PAGE
+    targets: list[Target] = field(default_factory=list)
+
+
+@dataclass
+class ScanFinished:
+    """Closes a scan: its problems are found, and it replaces the inventory."""
+
+    serve: Callable[[str], str | None]  # the resource that answers for an internal target, or None if it is missing
+    problems: Sequence[Problem]  # those met outside the pages
+    judging: str  # stands for all that decides the problems, besides the resources
+
+
+class CheckResult(NamedTuple):
+    webref_id: int
+    url: str
+    verdict: Verdict
+    seconds: float
+    tries: int
+    checked_at: str
+
+
+@dataclass
+class CheckBatch:
+    results: list[CheckResult]
+
+
+@dataclass
+class Rows:
+    """Rows of a public view, in the spider's `feed_columns`. They are made only when there is a feed."""
+
+    rows: Sequence[tuple[Any, ...]]

@@ -1,0 +1,59 @@
+"""Finds the folder that a command works in, and with it the settings, the store and the site."""
+
+import dataclasses
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from weblinks.config import Config, read_keys
+from weblinks.core.errors import UserError
+from weblinks.store.connection import open_store
+from weblinks.store.site import StoredSite, stored_site
+
+SETTINGS_FILE = "weblinks.toml"
+
+
+def load(file: Path | None = None, overrides: Mapping[str, object] | None = None) -> Config:
+    """The settings from `file`, or the nearest one, under `overrides`. What they leave open, the store remembers."""
+    if file and not file.is_file():
+        raise UserError(f"There is no settings file {file}.")
+    folder = file.absolute().parent if file else _nearest_folder()
+    if file is None and (folder / SETTINGS_FILE).is_file():
+        file = folder / SETTINGS_FILE
+    keys: dict[str, Any] = read_keys(file and file.absolute(), overrides or {})
+    config = Config(**keys)
+    db = keys.get("db") or _default(folder, Config.db, config.root or _root_if_stored_beside(folder))
+    if config.root is None and (site := _site_of(db)):
+        config = dataclasses.replace(config, root=site.root, base_url=keys.get("base_url", site.base_url))
+    return dataclasses.replace(config, db=db, output=keys.get("output") or _default(folder, Config.output, config.root))
+
+
+def _nearest_folder() -> Path:
+    here = Path.cwd()
+    marked = (each for each in (here, *here.parents) if (each / SETTINGS_FILE).exists() or (each / Config.db).exists())
+    return next(marked, here)
+
+
+def _default(folder: Path, name: Path, root: Path | None) -> Path:
+    """Where our own file goes: never into the site, with which it would be published."""
+    if root is None or (folder / name).exists() or not folder.resolve().is_relative_to(root.resolve()):
+        return folder / name
+    beside = root.resolve().parent / name
+    if name == Config.db and not beside.exists() and root.is_dir():
+        print(f"The store and the report go beside the site, in {beside.parent}, not into it.", file=sys.stderr)
+    return beside
+
+
+def _root_if_stored_beside(folder: Path) -> Path | None:
+    """`folder`, if it is a site that holds its own settings and whose store was put beside it."""
+    site = None if (folder / Config.db).exists() else _site_of(folder.parent / Config.db)
+    return folder if site and site.root and os.path.realpath(site.root) == os.path.realpath(folder) else None
+
+
+def _site_of(db: Path) -> StoredSite | None:
+    if not db.is_file() or not db.stat().st_size:
+        return None
+    with open_store(db):
+        return stored_site()

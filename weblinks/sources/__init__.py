@@ -1,0 +1,1 @@
+"""Finds and rewrites the texts that a site is made from: files, and columns of tables."""

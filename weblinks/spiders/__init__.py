@@ -1,0 +1,1 @@
+"""The spiders, which only connect other parts."""

@@ -1,0 +1,69 @@
+"""`scrapy crawl site`: reads the local copy of a site into raw links. It sends no request."""
+
+from collections.abc import AsyncIterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+from scrapy.exceptions import CloseSpider
+
+from weblinks.core.errors import UserError
+from weblinks.core.text import counted
+from weblinks.inventory.folder import FolderScan
+from weblinks.items import Rows
+from weblinks.spiders.base import WeblinksSpider
+from weblinks.store import links, webrefs
+from weblinks.store.connection import open_store
+from weblinks.store.runs import exclusive_run
+from weblinks.store.scan import stored_stamps
+from weblinks.store.site import StoredSite, require_own_site
+from weblinks.store.views import RAW_LINK_COLUMNS
+
+_ROWS_AN_ITEM = 20_000
+
+
+class SiteSpider(WeblinksSpider):
+    name = "site"
+    activity = "Reading pages"
+    setting_arguments = ("root", "base_url")
+    feed_columns = RAW_LINK_COLUMNS
+
+    @dataclass(frozen=True)
+    class Arguments:
+        moved: bool = False
+
+    def open(self, held: ExitStack) -> None:
+        root = self.config.root
+        if root is None:
+            raise UserError('No site is named. Give its folder, or put root = "FOLDER" in weblinks.toml.')
+        self.site = StoredSite(root, self.config.base_url)
+        self._scan = FolderScan(root, self.config)
+        held.enter_context(open_store(self.config.db, create=True))
+        if not self.arguments.moved:
+            require_own_site(self.site)
+        self.run_id = held.enter_context(exclusive_run("scan"))
+
+    async def start(self) -> AsyncIterator[object]:
+        async for item in self.in_turn(self._items()):
+            yield item
+        raise CloseSpider("finished")  # the engine would notice only at its next heartbeat, up to 5 s later
+
+    async def _items(self) -> AsyncIterator[object]:
+        async for item in self._scan.items(stored_stamps(self._scan.reading), self.progress):
+            yield item
+        if self.has_feed:
+            for rows in links.raw_links(_ROWS_AN_ITEM):
+                yield Rows(rows)
+
+    def summary(self) -> list[str]:
+        totals, problems = links.totals(), links.count_problems()
+        in_use = sum(webrefs.count_by_state().values())
+        found = ", ".join(f"{number:,} {kind.replace('_', ' ')}" for kind, number in problems.items())
+        return [
+            f"Read {counted(totals.pages, 'page or stylesheet', 'pages and stylesheets')}: "
+            f"{counted(totals.links, 'link')}, {totals.web_links:,} of them to the Web; "
+            f"{counted(in_use, 'webref')} in use.",
+            f"Problems: {found or 'none'}.",
+        ]
+
+    def next_step(self) -> str:
+        return "`weblinks audit -i` lists the problems; `weblinks crawl checkrefs` checks the webrefs."

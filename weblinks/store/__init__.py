@@ -1,0 +1,1 @@
+"""The SQLite store: models, migrations and queries. The only SQL."""

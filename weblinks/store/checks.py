@@ -1,0 +1,55 @@
+"""Selects webrefs to check, and records the results. A check never overwrites a ruling."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+import orjson
+
+from weblinks.core import clock
+from weblinks.core.verdicts import Issue, State
+from weblinks.items import CheckResult
+from weblinks.store.connection import rows, transaction, write_many
+
+_MODES = {
+    "full": "(id IN webrefs_in_use OR checked_at IS NULL)",
+    "new": "checked_at IS NULL",
+    "timeouts": f"issue = '{Issue.TIMEOUT}' AND checked_at < :an_hour_ago",
+}
+
+
+def select(mode: str, now: datetime) -> list[tuple[int, str]]:
+    """IDs and URLs, the longest unchecked first."""
+    condition = _MODES[mode].replace(":an_hour_ago", f"'{clock.stamp(now - timedelta(hours=1))}'")
+    query = f"SELECT id, url FROM webref WHERE merged_into IS NULL AND {condition} ORDER BY checked_at, id"
+    return rows(query).fetchall()
+
+
+def record(results: Iterable[CheckResult], run: int) -> None:
+    values = [
+        (
+            *(each.webref_id, each.url, each.checked_at, each.verdict.state, each.verdict.issue, each.verdict.detail),
+            *(each.verdict.status, each.verdict.returned_url, each.seconds, run, each.tries),
+            orjson.dumps(each.verdict.chain).decode() if each.verdict.chain else None,
+            each.verdict.permanent,
+        )
+        for each in results
+    ]
+    # The URL is compared because its owner may have edited it while the check ran.
+    with transaction():
+        write_many(
+            """INSERT INTO past_check (webref_id, state_before, checked_at, state, issue, detail, status,
+                                       returned_url, seconds, run_id)
+               SELECT id, state, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10 FROM webref WHERE id = ?1 AND url = ?2""",
+            (each[:10] for each in values),
+        )
+        write_many(
+            f"""UPDATE webref SET checked_at = ?3, state = ?4, issue = ?5, detail = ?6, status = ?7, returned_url = ?8,
+                    seconds = ?9, tries = ?11, chain = ?12, permanent = ?13,
+                    failing_since = CASE WHEN ?4 IN ('{State.BROKEN}', '{State.UNSURE}')
+                                         THEN coalesce(failing_since, ?3) END,
+                    last_good_at = CASE WHEN ?4 IN ('{State.OK}', '{State.MOVED}') THEN ?3 ELSE last_good_at END,
+                    broken_since = CASE WHEN ?4 = '{State.BROKEN}' THEN coalesce(broken_since, ?3) END,
+                    broken_count = CASE WHEN ?4 = '{State.BROKEN}' THEN broken_count + 1 ELSE 0 END
+                WHERE id = ?1 AND url = ?2""",
+            values,
+        )

@@ -1,0 +1,73 @@
+"""Opens a store, and says in plain words why SQLite could not use it."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Any
+
+import peewee
+
+from weblinks.core.errors import UserError
+from weblinks.store import schema
+from weblinks.store.models.base import database
+
+_PRAGMAS = {"foreign_keys": 1, "cache_size": -32_000}
+_BUSY_SECONDS = 30
+_TROUBLES = {
+    "database is locked": "is being written by another program. Try again when that has finished",
+    "not a database": "is not a weblinks store, or is damaged. Name another with --db, or restore a backup",
+    "malformed": "is damaged. Restore a backup, or try the .recover command of sqlite3",
+    "disk is full": "cannot be written: the disk is full",
+    "disk I/O error": "cannot be used: the disk reports an error, and may be full",
+    "readonly": "cannot be written: it or its folder is read-only",
+    "unable to open": "cannot be opened. Check that it is a file, and that you may write to it and its folder",
+}
+
+
+@contextmanager
+def open_store(path: Path, *, create: bool = False) -> Iterator[None]:
+    """Bind the models to the store at `path` for the block. Blocks may nest, for one store."""
+    if not database.deferred and not database.is_closed():
+        if database.database != str(path):
+            raise RuntimeError(f"{database.database} is still open")
+        yield
+        return
+    if not path.exists():
+        if not create:
+            raise UserError(f"There is no store at {path}. Make one with `weblinks check SITE`, or name it with --db.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+    if database.database != str(path):
+        database.init(str(path), pragmas=_PRAGMAS, timeout=_BUSY_SECONDS)
+    try:
+        schema.prepare(path)
+        yield
+    except (peewee.DatabaseError, sqlite3.DatabaseError) as error:
+        for symptom, trouble in _TROUBLES.items():
+            if symptom in str(error):
+                raise UserError(f"The store {path} {trouble}.") from error
+        raise
+    finally:
+        database.close()
+
+
+def store_folder() -> Path:
+    """What the paths in a store are relative to."""
+    return Path(database.database).parent
+
+
+def transaction() -> AbstractContextManager[object]:
+    """All or nothing. It takes the write lock at once: SQLite does not wait for one that a reader asks for later."""
+    block: AbstractContextManager[object] = database.atomic("IMMEDIATE")
+    return block
+
+
+def rows(query: str, *parameters: object) -> sqlite3.Cursor:
+    """Plain tuples, for reading at a rate that model instances do not allow."""
+    cursor: sqlite3.Cursor = database.execute_sql(query, parameters)
+    return cursor
+
+
+def write_many(query: str, values: Iterable[Sequence[Any]]) -> None:
+    """Ten times as fast as Peewee's `insert_many`."""
+    database.cursor().executemany(query, values)

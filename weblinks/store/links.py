@@ -1,0 +1,84 @@
+"""Reads the inventory."""
+
+from collections.abc import Container, Iterable, Iterator
+from typing import Any, NamedTuple
+
+import orjson
+
+from weblinks.core.resources import Problem, Resource
+from weblinks.core.targets import Target
+from weblinks.store.connection import rows
+from weblinks.store.models.inventory import LINE
+from weblinks.store.views import RAW_LINK_COLUMNS
+from weblinks.store.webrefs import as_json
+
+
+class Spelling(NamedTuple):
+    id: int
+    href: str
+    target: int
+
+
+class Totals(NamedTuple):
+    pages: int  # and stylesheets
+    links: int
+    web_links: int
+    other_links: int
+
+
+def resources() -> list[Resource]:
+    return list(map(Resource._make, rows("SELECT path, role, size, stamp FROM resource")))
+
+
+def targets() -> dict[int, Target]:
+    return {number: (link_type, name) for number, link_type, name in rows("SELECT id, link_type, name FROM target")}
+
+
+def targets_by_page() -> dict[str, list[int]]:
+    return {path: orjson.loads(numbers) for path, numbers in rows("SELECT path, targets FROM page")}
+
+
+def anchors_by_page() -> dict[str, dict[str, int]]:
+    found = rows("SELECT path, anchors FROM page WHERE anchors IS NOT NULL")
+    return {path: orjson.loads(anchors) for path, anchors in found}
+
+
+def page_problems() -> list[Problem]:
+    found = rows("SELECT problems FROM page WHERE problems IS NOT NULL")
+    return [Problem(*each) for (problems,) in found for each in orjson.loads(problems)]
+
+
+def spellings_of(target_ids: Iterable[int]) -> Iterator[Spelling]:
+    query = "SELECT id, href, target_id FROM spelling WHERE target_id IN (SELECT value FROM json_each(?))"
+    return map(Spelling._make, rows(query, as_json(target_ids)))
+
+
+def spellings_with_fragments() -> Iterator[tuple[int, str, int]]:
+    return rows("SELECT id, href, target_id FROM spelling WHERE instr(href, '#') AND target_id")
+
+
+def places(spellings: Container[int], pages: Iterable[str]) -> Iterator[tuple[str, int, int]]:
+    """The page, line and spelling of each link in `pages` that has one of `spellings`."""
+    query = "SELECT path, links FROM page WHERE path IN (SELECT value FROM json_each(?))"
+    for path, packed in rows(query, as_json(pages)):
+        yield from [(path, link // LINE, link % LINE) for link in orjson.loads(packed) if link % LINE in spellings]
+
+
+def raw_links(size: int) -> Iterator[list[tuple[Any, ...]]]:
+    """The view's rows in path order, `size` at a time."""
+    cursor = rows(f"SELECT {', '.join(RAW_LINK_COLUMNS)} FROM raw_links ORDER BY page")
+    return iter(lambda: cursor.fetchmany(size), [])
+
+
+def problems() -> list[Problem]:
+    query = f"SELECT {', '.join(Problem._fields)} FROM problems ORDER BY page, line, kind, href, fragment"
+    return list(map(Problem._make, rows(query)))
+
+
+def count_problems() -> dict[str, int]:
+    return dict(rows("SELECT kind, count(*) FROM problems GROUP BY kind"))
+
+
+def totals() -> Totals:
+    sums = rows("SELECT count(*), total(link_count), total(web_count), total(other_count) FROM page").fetchone()
+    return Totals(*map(int, sums))

@@ -1,0 +1,1 @@
+"""The tables. Users query the views in `store.views` instead."""

@@ -1,0 +1,34 @@
+"""One long job at a time has a store. Readers and short edits are never kept out."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+
+import filelock
+
+from weblinks.core import clock
+from weblinks.core.errors import UserError
+from weblinks.store.models.base import Run, database
+
+
+@contextmanager
+def exclusive_run(kind: str) -> Iterator[int]:
+    """Have the open store for the block, and give the run's ID. The system frees the lock of a killed run."""
+    lock = filelock.FileLock(f"{database.database}-lock")
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        other = Run.select().order_by(Run.id.desc()).first()
+        who = f"a {other.kind} (process {other.pid}, since {other.started_at} UTC)" if other else "another run"
+        raise UserError(f"The store {database.database} is in use by {who}. Try again when it has ended.") from None
+    try:
+        yield Run.create(kind=kind, pid=os.getpid(), started_at=clock.stamp(clock.now())).id
+    finally:
+        with suppress(OSError):  # on Windows, releasing removes it
+            os.unlink(lock.lock_file)
+        lock.release()
+
+
+def finish_run(run: int, counts: Mapping[str, int]) -> None:
+    Run.update(finished_at=clock.stamp(clock.now()), counts=json.dumps(counts)).where(Run.id == run).execute()

@@ -1,0 +1,164 @@
+"""Writes a scan. All of it is one transaction: a finished scan replaces the inventory, an unfinished one leaves it."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from itertools import count
+from operator import add
+
+import orjson
+
+from weblinks.core.resources import Problem, is_tester_page
+from weblinks.core.targets import WEB, Target
+from weblinks.items import PageBatch, ReadPage, ScanStarted
+from weblinks.store import links, webrefs
+from weblinks.store.connection import rows, write_many
+from weblinks.store.facts import recall, remember
+from weblinks.store.models.base import database
+from weblinks.store.models.inventory import LINE, THIS_PAGE
+from weblinks.store.webrefs import as_json
+
+# Sharing spellings only saves room, so the memory for it can be bounded.
+_SPELLINGS_REMEMBERED = 500_000
+_LISTED = "(SELECT value FROM json_each(?))"
+
+
+def stored_stamps(reading: str) -> dict[str, str]:
+    """The stamps of the pages that a scan may keep: none if they were read under other settings."""
+    last = recall("reading")
+    if not last or last["settings"] != reading:
+        return {}
+    if _last_id("spelling") > 2 * last["spellings"] + 10_000:
+        return {}  # rescans leave unused spellings behind, which reading everything clears out
+    # An unreadable page is always tried again: the cause may lie outside the file.
+    query = "SELECT path, stamp FROM resource JOIN page USING (path) WHERE anchors IS NOT NULL OR problems IS NULL"
+    return dict(rows(query))
+
+
+def _last_id(table: str) -> int:
+    return int(rows(f"SELECT coalesce(max(id), 0) FROM {table}").fetchone()[0])
+
+
+class ScanWriter:
+    def __init__(self, scan: ScanStarted) -> None:
+        self._scan = scan
+        database.begin("IMMEDIATE")
+        self.changed = self._replace_resources() | self._drop_pages()
+        self._targets = {target: number for number, target in links.targets().items()}
+        self._spellings: dict[tuple[str, int], int] = {}
+        self._target_ids = count(_last_id("target") + 1)
+        self._page_ids = count(_last_id("page") + 1)
+        self._last_spelling = _last_id("spelling")
+
+    def _replace_resources(self) -> bool:
+        stored, listed = set(links.resources()), set(self._scan.resources)
+        write_many("DELETE FROM resource WHERE path = ?", ((each.path,) for each in stored - listed))
+        write_many("INSERT INTO resource VALUES (?, ?, ?, ?)", sorted(listed - stored))
+        return stored != listed
+
+    def _drop_pages(self) -> bool:
+        if not self._scan.unchanged:
+            for table in ("web_link", "page", "spelling", "target"):
+                rows(f"DELETE FROM {table}")
+            return True
+        stale = [number for number, path in rows("SELECT id, path FROM page") if path not in self._scan.unchanged]
+        rows(f"DELETE FROM web_link WHERE page_id IN {_LISTED}", as_json(stale))
+        rows(f"DELETE FROM page WHERE id IN {_LISTED}", as_json(stale))
+        return bool(stale)
+
+    def add(self, batch: PageBatch) -> None:
+        self.changed = True
+        # The extra one is what the index -1, a link to the page itself, picks.
+        target_ids = [*self._intern_targets(batch.targets), THIS_PAGE]
+        spelling_ids = self._intern_spellings(batch.hrefs, map(target_ids.__getitem__, batch.href_targets))
+        pages, uses = [], []
+        for page, number in zip(batch.pages, self._page_ids, strict=False):
+            pages.append((number, *_page_row(page, target_ids, spelling_ids)))
+            if page.web_links and not is_tester_page(page.path):
+                uses += [(number, line, target_ids[target], text) for line, target, text in page.web_links]
+        write_many(
+            """INSERT INTO page (id, path, title, link_count, web_count, other_count, problems, targets, anchors,
+                                 labels, links) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            pages,
+        )
+        write_many("INSERT INTO web_link (page_id, line, target_id, text) VALUES (?, ?, ?, ?)", uses)
+
+    def _intern_targets(self, targets: list[Target]) -> Iterable[int]:
+        new = [target for target in targets if target not in self._targets]
+        self._targets.update(zip(new, self._target_ids, strict=False))
+        ids = webrefs.register((name for link_type, name in new if link_type == WEB), "scan")
+        write_many(
+            "INSERT INTO target (id, link_type, name, webref_id) VALUES (?, ?, ?, ?)",
+            ((self._targets[each], *each, ids[each[1]] if each[0] == WEB else None) for each in new),
+        )
+        return map(self._targets.__getitem__, targets)
+
+    def _intern_spellings(self, hrefs: list[str], target_ids: Iterable[int]) -> list[int]:
+        known = self._spellings
+        if len(known) > _SPELLINGS_REMEMBERED:
+            known.clear()
+        spellings = list(zip(hrefs, target_ids, strict=True))
+        new = [each for each in dict.fromkeys(spellings) if each not in known]
+        known.update(zip(new, count(self._last_spelling + 1)))
+        self._last_spelling += len(new)
+        write_many("INSERT INTO spelling (href, target_id) VALUES (?, ?)", new)  # SQLite counts on as we do
+        return list(map(known.__getitem__, spellings))
+
+    def needs_judging(self, judging: str) -> bool:
+        return self.changed or recall("judging") != judging
+
+    def judged(
+        self, run: int, judging: str, served: Mapping[int, str | None], used: set[int], problems: Iterable[Problem]
+    ) -> None:
+        remember("judging", judging)
+        stored = dict(rows("SELECT id, served FROM target"))
+        moved = [(path, number) for number, path in served.items() if stored[number] != path]
+        write_many("UPDATE target SET served = ? WHERE id = ?", moved)
+        if unused := stored.keys() - used:
+            rows(f"DELETE FROM spelling WHERE target_id IN {_LISTED}", as_json(unused))
+            rows(f"DELETE FROM target WHERE id IN {_LISTED}", as_json(unused))
+        _replace_problems(problems, run)
+
+    def commit(self) -> None:
+        if not self._scan.unchanged:
+            remember("reading", {"settings": self._scan.reading, "spellings": self._last_spelling})
+        database.commit()
+
+
+def _page_row(page: ReadPage, target_ids: list[int], spelling_ids: list[int]) -> tuple[object, ...]:
+    packed = map(add, map(LINE.__mul__, page.lines), map(spelling_ids.__getitem__, page.spellings))
+    return (
+        page.path,
+        page.title,
+        len(page.lines),
+        len(page.web_links),
+        page.other_links,
+        orjson.dumps(page.problems, default=tuple).decode() if page.problems else None,
+        as_json(map(target_ids.__getitem__, page.targets)),
+        page.anchors,
+        page.labels,
+        as_json(packed),
+    )
+
+
+def _replace_problems(problems: Iterable[Problem], run: int) -> None:
+    """Write only the difference, and keep the age of a problem whose line has moved."""
+    columns = ", ".join(Problem._fields)
+    wanted: Counter[tuple[object, ...]] = Counter(problems)
+    gone, first_runs = [], {}
+    for number, first_run, *values in rows(f"SELECT id, first_run, {columns} FROM problem"):
+        stored = tuple(values)
+        if wanted.get(stored):
+            wanted[stored] -= 1
+        else:
+            gone.append(number)
+            first_runs[_identity(stored)] = first_run
+    rows(f"DELETE FROM problem WHERE id IN {_LISTED}", as_json(gone))
+    write_many(
+        f"INSERT INTO problem ({columns}, first_run) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        ((*each, first_runs.get(_identity(each), run)) for each in wanted.elements()),
+    )
+
+
+def _identity(problem: tuple[object, ...]) -> tuple[object, ...]:
+    kind, page, _, href, fragment, *_ = problem
+    return kind, page, href, fragment
