@@ -12,4 +12,4 @@ def recall(name: str) -> Any:
 
 
 def remember(name: str, value: object) -> None:
-    Fact.replace(name=name, value=json.dumps(value)).execute()
+    Fact.insert(name=name, value=json.dumps(value)).on_conflict_replace().execute()
