@@ -82,6 +82,11 @@ class CheckrefsSpider(WeblinksSpider):
         seconds = round(time.monotonic() - began, 3)
         return CheckBatch([CheckResult(*webref, judge(seen, self._static), seconds, 1, clock.stamp(clock.now()))])
 
+    @property
+    def not_reached(self) -> int:
+        """How many selected webrefs have no result."""
+        return len(self._selected) - self._done
+
     def summary(self) -> list[str]:
         states = ", ".join(f"{number:,} {state}" for state, number in webrefs.count_by_state().items())
         return [f"Checked {counted(self._done, 'webref')}. In use: {states or 'none'}."]
