@@ -1,0 +1,43 @@
+"""Hosts, and the domains under which they were registered."""
+
+import re
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tldextract import TLDExtract
+
+_HOST = re.compile(r"[a-z][a-z0-9+.-]*://(?:[^/?#]*@)?(\[[^\]/]*\]|[^/?#:]*)", re.IGNORECASE)
+
+
+def host_of(url: str) -> str:
+    """Without port or final dot. Empty if it has none: the register may hold malformed URLs."""
+    match = _HOST.match(url)
+    return match[1].lower().rstrip(".") if match else ""
+
+
+def is_within(host: str, domain: str) -> bool:
+    """Whether `host` is `domain` or lies under it, by whole labels."""
+    return host == domain or host.endswith("." + domain)
+
+
+def registered_domain(url: str) -> str:
+    """`bbc.co.uk` for `https://news.bbc.co.uk/`. Each `NAME.github.io` is its own, and so is an IP address."""
+    return _domain_of(host_of(url))
+
+
+@lru_cache(maxsize=65_536)
+def _domain_of(host: str) -> str:
+    if host.startswith("[") or host.rpartition(".")[2].isdigit():
+        return host
+    parts = _extractor()(host)
+    if parts.suffix:
+        return parts.top_domain_under_public_suffix or host
+    return ".".join(host.split(".")[-2:])  # the list's own rule for a suffix that it does not know
+
+
+@cache
+def _extractor() -> "TLDExtract":
+    from tldextract import TLDExtract  # a tenth of a second, which most commands need not pay
+
+    return TLDExtract(cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True)
