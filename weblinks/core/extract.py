@@ -1,10 +1,12 @@
 """Reads the links and anchors of a page or a stylesheet, as a browser would."""
 
 import re
+from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from operator import attrgetter, methodcaller
-from typing import NamedTuple
+from itertools import repeat
+from operator import itemgetter
+from typing import cast
 
 import turbohtml
 from turbohtml import Element, Namespace
@@ -29,7 +31,13 @@ _ATTRIBUTES = {
 }
 _HAS_BACKGROUND = frozenset(("body", "table", "thead", "tbody", "tfoot", "tr", "td", "th", "col", "colgroup"))
 _HINTS = frozenset(("preconnect", "dns-prefetch"))
-_TAGS = (*_ATTRIBUTES, "style", "svg", "base", "title")
+_IS_FOLLOWED: dict[str, Callable[[Element], bool]] = {
+    "link": lambda link: not _HINTS.issuperset((link.attr("rel") or "none").lower().split()),
+    "meta": lambda meta: (meta.attr("http-equiv") or "").strip().lower() == "refresh",
+    "form": lambda form: (form.attr("method") or "").lower() not in ("post", "dialog"),
+    "input": lambda button: (button.attr("type") or "").lower() == "image",
+}
+_TAGS = (*_ATTRIBUTES, "style", "svg")
 
 # How to find the URLs in a value that is more than one URL. None stands for the text of a `style` element.
 EMBEDDED: dict[str | None, Callable[[str], Iterator[Embedded]]] = {
@@ -47,19 +55,12 @@ _XML_EMPTY = re.compile(rb"<(script|iframe|title|style|textarea)(?=(?:\s[^<>]*)?
 _STAND_INS = {6: b"<source", 5: b"<param", 8: b"<basefont"}
 
 Position = tuple[int, int]  # the line, from 1, and the column, from 0
-_position: Callable[[Element], Position] = attrgetter("position")
-_href: Callable[[Element], str] = methodcaller("attr", "href")
+# An element, its attribute that holds links (None for the text of a `style` element), and the value of that.
+Holder = tuple[Element, str | None, str]
 
-
-class Holder(NamedTuple):
-    """An attribute that holds links, or the text of a `style` element."""
-
-    element: Element
-    attribute: str | None
-
-    @property
-    def value(self) -> str:
-        return self.element.text if self.attribute is None else self.element.attr(self.attribute) or ""
+# A `body` that the parser implied has no position, yet takes the attributes of a later `body` tag.
+_IMPLIED = (1, 0)
+_first = itemgetter(0)
 
 
 @dataclass
@@ -75,6 +76,16 @@ class Document:
     anchors: dict[str, int] = field(default_factory=dict)  # the first line of each
     labels: dict[str, str] = field(default_factory=dict)  # the text of named anchors
     duplicates: dict[str, int] = field(default_factory=dict)  # the line at which an anchor is first repeated
+
+    def append(self, line: int, href: str, element: Element | None = None) -> None:
+        self.lines.append(line)
+        self.hrefs.append(href)
+        self.elements.append(element)
+
+    def extend(self, lines: Iterable[int], hrefs: Iterable[str], elements: Iterable[Element]) -> None:
+        self.lines += lines
+        self.hrefs += hrefs
+        self.elements += elements
 
     def text_of(self, index: int) -> str:
         """What a reader sees of a link."""
@@ -94,48 +105,34 @@ def parse_page(
     if xml:
         data = _XML_EMPTY.sub(lambda tag: _STAND_INS[len(tag[1])], data)
     tree = turbohtml.parse(data, encoding=encoding, source_locations=locations, allow_declarative_shadow_roots=False)
-    for template in list(tree.iter_elements("template")):
+    for template in tree.find_all("template"):
         if template.attr("shadowrootmode") is None:
-            template.clear()
+            template.extract()
     return tree
 
 
-def hyperlinks(tree: turbohtml.Document) -> dict[Position, Element]:
-    """The `a` elements that have an `href`, by position."""
-    return _by_position(tree.select("a[href]"))
+def hyperlinks(tree: turbohtml.Document) -> tuple[list[Position], list[Element]]:
+    """The `a` elements that have an `href`."""
+    return _placed(tree.find_all("a", href=True))
 
 
-def other_holders(tree: turbohtml.Document, tagged: Iterable[Element] | None = None) -> Iterator[Holder]:
+def other_holders(tree: turbohtml.Document) -> Iterator[Holder]:
     """Every holder of links but the `href` of an `a`."""
-    for element in tree.iter_elements(_TAGS) if tagged is None else tagged:
+    for element in tree.iter_elements(_TAGS):
         tag = element.tag
         if tag == "style":
-            yield Holder(element, None)
+            yield element, None, element.text
         elif tag == "svg":
             yield from _svg_holders(element)
         else:
-            for attribute in _ATTRIBUTES.get(tag, ()):
-                if element.attr(attribute) and _is_followed(tag, element):
-                    yield Holder(element, attribute)
-    for element in _by_position(tree.select("[background], [style*='(']")).values():
-        if element.tag in _HAS_BACKGROUND and element.attr("background"):
-            yield Holder(element, "background")
-        if element.attr("style"):
-            yield Holder(element, "style")
-
-
-def _is_followed(tag: str, element: Element) -> bool:
-    match tag:
-        case "link":
-            relations = (element.attr("rel") or "").lower().split()
-            return not relations or not _HINTS.issuperset(relations)
-        case "meta":
-            return (element.attr("http-equiv") or "").strip().lower() == "refresh"
-        case "form":
-            return (element.attr("method") or "").lower() not in ("post", "dialog")
-        case "input":
-            return (element.attr("type") or "").lower() == "image"
-    return True
+            for attribute in _ATTRIBUTES[tag]:
+                if (value := element.attr(attribute)) and (tag not in _IS_FOLLOWED or _IS_FOLLOWED[tag](element)):
+                    yield element, attribute, value
+    for element in _placed(tree.select("[background], [style*='(']"))[1]:
+        if element.tag in _HAS_BACKGROUND and (value := element.attr("background")):
+            yield element, "background", value
+        if value := element.attr("style"):
+            yield element, "style", value
 
 
 def _svg_holders(svg: Element) -> Iterator[Holder]:
@@ -143,62 +140,74 @@ def _svg_holders(svg: Element) -> Iterator[Holder]:
         return
     for element in svg.iter_elements():
         attribute = "href" if element.attr("href") is not None else "xlink:href"
-        if element.namespace is Namespace.SVG and element.attr(attribute) and (element.tag, attribute) != ("a", "href"):
-            yield Holder(element, attribute)
+        value = element.attr(attribute)
+        if value and element.namespace is Namespace.SVG and (element.tag, attribute) != ("a", "href"):
+            yield element, attribute, value
 
 
-def _by_position(elements: list[Element]) -> dict[Position, Element]:
+def _placed(elements: list[Element]) -> tuple[list[Position], list[Element]]:
     """One element for each tag in the source: the tree builder clones an unclosed `a` into later blocks."""
-    found = dict(zip(map(_position, elements), elements, strict=True))
-    if len(found) < len(elements) or None in found:
-        found = {}
-        for number, element in enumerate(elements):
-            # An implied `body` has no position, yet takes the attributes of a later `body` tag.
-            found.setdefault(element.position or (1, -1 - number), element)
-    return found
+    positions = [element.position or _IMPLIED for element in elements]
+    if len(set(positions)) == len(elements):
+        return positions, elements
+    first: dict[object, Element] = {}
+    for element in elements:
+        first.setdefault(element.position or element, element)
+    return [element.position or _IMPLIED for element in first.values()], list(first.values())
 
 
 def read_page(data: bytes, *, xml: bool = False, encoding: str | None = None) -> Document:
     tree = parse_page(data, xml=xml, encoding=encoding)
     document = Document(tree.encoding or "utf-8")
-    tagged = list(tree.iter_elements(_TAGS))
-    for element in reversed(tagged):  # so that the first of each wins
-        if element.tag == "title" and element.namespace is Namespace.HTML:
-            document.title = one_line(element.text)
-        elif element.tag == "base" and element.attr("href") is not None:
-            document.base = element.attr("href")
-
-    anchors = hyperlinks(tree)
-    links = list(zip(anchors, map(_href, anchors.values()), anchors.values(), strict=True))
-    for holder in other_holders(tree, tagged):
-        element, attribute = holder
-        line, column = element.position or (1, 0)
-        if attribute not in EMBEDDED:
-            links.append(((line, column), holder.value, element))
-        elif attribute is None:
-            links += [((at, column), url, element) for at, url in _css_lines(holder.value, line)]
-        else:
-            links += [((line, column), each.url, element) for each in EMBEDDED[attribute](holder.value)]
-    if links:
-        links.sort(key=lambda link: link[0])
-        positions, document.hrefs, document.elements = map(list, zip(*links, strict=True))
-        document.lines = [position[0] for position in positions]
+    titles = (each for each in tree.find_all("title") if each.namespace is Namespace.HTML)
+    document.title = next((one_line(each.text) for each in titles), "")
+    document.base = next((each.attr("href") for each in tree.find_all("base", href=True)), None)
+    _read_links(tree, document)
     _read_anchors(tree, document)
     return document
 
 
+def _read_links(tree: turbohtml.Document, document: Document) -> None:
+    """Merges the few other links into the many hyperlinks, which no Python loop touches."""
+    positions, elements = hyperlinks(tree)
+    lines = list(map(_first, positions))
+    hrefs = cast("list[str]", list(map(Element.attr, elements, repeat("href"))))
+    start = 0
+    for position, href, element in sorted(_other_links(tree), key=_first):
+        end = bisect(positions, position, start)
+        if end > start:
+            document.extend(lines[start:end], hrefs[start:end], elements[start:end])
+            start = end
+        document.append(position[0], href, element)
+    document.extend(lines[start:], hrefs[start:], elements[start:])
+
+
+def _other_links(tree: turbohtml.Document) -> Iterator[tuple[Position, str, Element]]:
+    for element, attribute, value in other_holders(tree):
+        position = element.position or _IMPLIED
+        if attribute not in EMBEDDED:
+            yield position, value, element
+        elif attribute is None:
+            yield from ((max(position, (line, 0)), url, element) for line, url in _css_lines(value, position[0]))
+        else:
+            yield from ((position, each.url, element) for each in EMBEDDED[attribute](value))
+
+
 def _read_anchors(tree: turbohtml.Document, document: Document) -> None:
-    places = {(position, element.attr("id")) for position, element in _by_position(tree.select("[id]")).items()}
-    for position, element in _by_position(tree.select("a[name]")).items():
-        name = element.attr("name") or ""
-        places.add((position, name))
+    positions, elements = _placed(tree.select("[id]"))
+    places = list(zip(positions, map(Element.attr, elements, repeat("id")), strict=True))
+    for position, element in zip(*_placed(tree.select("a[name]")), strict=True):
+        name = element.attr("name")
+        if name and name != element.attr("id"):
+            places.append((position, name))
         if name and (label := one_line(element.text, 80)):
             document.labels.setdefault(name, label)
-    for (line, _), anchor in sorted(places):
-        if anchor in document.anchors:
-            document.duplicates.setdefault(anchor, line)
+    anchors = document.anchors
+    for position, anchor in sorted(places, key=_first):
+        if anchor in anchors:
+            document.duplicates.setdefault(anchor, position[0])
         elif anchor:
-            document.anchors[anchor] = line
+            anchors[anchor] = position[0]
 
 
 def decode_stylesheet(data: bytes, encoding: str | None = None) -> tuple[str, str]:
@@ -211,9 +220,7 @@ def read_stylesheet(data: bytes, *, encoding: str | None = None) -> Document:
     encoding, css = decode_stylesheet(data, encoding)
     document = Document(encoding)
     for line, url in _css_lines(css.replace("\r\n", "\n").replace("\r", "\n"), 1):
-        document.lines.append(line)
-        document.hrefs.append(url)
-        document.elements.append(None)
+        document.append(line, url)
     return document
 
 

@@ -1,6 +1,7 @@
 """URLs as the WHATWG standard has them. A webref's identity is its serialisation, fragment included."""
 
 import re
+from collections.abc import Callable
 from urllib.parse import quote, unquote
 
 import can_ada
@@ -15,17 +16,25 @@ _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
 _ESCAPED_BYTE = re.compile(r"\\x([89a-f][0-9a-f])")
 
 
+def resolver(base: str | None, encoding: str = "utf-8") -> Callable[[str], str | None]:
+    """Gives the URL that a browser makes of an href in a document of that base and encoding, or None."""
+    parse = can_ada.parse if base is None else can_ada.parse(base).__add__
+    is_legacy = not encoding.lower().startswith("utf-")
+
+    def resolved(href: str) -> str | None:
+        if len(href) > MAX_URL_LENGTH:
+            return None
+        try:
+            url: str = parse(_with_encoded_query(href, encoding) if is_legacy and not href.isascii() else href).href
+        except (ValueError, TypeError):  # TypeError: a lone surrogate
+            return None
+        return url
+
+    return resolved
+
+
 def resolve(href: str, base: str | None = None, encoding: str = "utf-8") -> str | None:
-    """The URL that a browser makes of `href` in a document of that base and encoding, or None if it makes none."""
-    if len(href) > MAX_URL_LENGTH:
-        return None
-    if not href.isascii() and not encoding.lower().startswith("utf-"):
-        href = _with_encoded_query(href, encoding)
-    try:
-        url: str = (can_ada.parse(href) if base is None else can_ada.parse(base) + href).href
-    except (ValueError, TypeError):  # TypeError: a lone surrogate
-        return None
-    return url
+    return resolver(base, encoding)(href)
 
 
 def web_url(text: str) -> str | None:

@@ -1,15 +1,16 @@
 """Resolves the links of documents, and packs them into a batch."""
 
 from array import array
-from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import compress, count
 
 import orjson
 
 from weblinks.core.extract import Document
 from weblinks.core.fragments import has_anchor
 from weblinks.core.resources import Kind, Problem
-from weblinks.core.targets import INVALID, OTHER, WEB, Address, Target, target_of
-from weblinks.core.urls import MAX_URL_LENGTH, URL_SPACE, resolve
+from weblinks.core.targets import INTERNAL, OTHER, WEB, Address, Target, target_of
+from weblinks.core.urls import MAX_URL_LENGTH, URL_SPACE, resolve, resolver
 from weblinks.items import THIS_PAGE, PageBatch, ReadPage
 
 
@@ -19,41 +20,98 @@ def base_of(document: Document, url: str) -> str:
     return base if base and not base.startswith(("data:", "javascript:")) else url
 
 
+class _Targets:
+    """Numbers the targets of a batch."""
+
+    def __init__(self, batch: PageBatch, address: Address) -> None:
+        self._targets, self._address = batch.targets, address
+        self._numbers: dict[Target, int] = {}
+        self._internal: dict[str | None, int] = {}
+        self.by_type: dict[str, set[int]] = {INTERNAL: set(), WEB: set(), OTHER: set()}
+
+    def number_of(self, url: str | None) -> int:
+        address = url and url.partition("#")[0]
+        number = self._internal.get(address)
+        if number is None:
+            target = target_of(url, self._address)
+            number = self._numbers.setdefault(target, len(self._targets))
+            if number == len(self._targets):
+                self._targets.append(target)
+                self.by_type[target[0]].add(number)
+            if target[0] == INTERNAL:
+                self._internal[address] = number
+        return number
+
+
+class _Spellings(dict[str, int]):
+    """The number in a batch of each href's spelling, among documents in which it means the same.
+
+    The pages of a folder repeat each other's links, and a look-up costs a fortieth of resolving.
+    """
+
+    resolve: Callable[[str], str | None]
+
+    def __init__(self, batch: PageBatch, targets: _Targets, scheme: str, has_base: bool) -> None:
+        self._hrefs, self._href_targets, self._targets = batch.hrefs, batch.href_targets, targets
+        self._internal = targets.by_type[INTERNAL]
+        self._scheme = scheme
+        # Without its fragment an href is more common still.
+        self._addresses = {} if has_base else {"": THIS_PAGE, "#": THIS_PAGE}
+        self._this_page_only: list[str] = []
+
+    def __missing__(self, written: str) -> int:
+        href = written.strip(URL_SPACE)
+        address = href[: href.find("#") + 1] or href  # with the `#`, before which a space is part of the path
+        target = self._addresses.get(address)
+        if target is None:
+            if len(href) > MAX_URL_LENGTH:
+                href, target = href[:200] + "…", self._targets.number_of("data:" if href.startswith("data:") else None)
+            else:
+                target = self._targets.number_of(self.resolve(href))
+                if address.removeprefix(self._scheme)[:1] in "?#":
+                    self._this_page_only.append(written)  # `?page=2` means something else on each page of a folder
+                elif target in self._internal:
+                    self._addresses[address] = target
+        number = self[written] = len(self._hrefs)
+        self._hrefs.append(href)
+        self._href_targets.append(target)
+        return number
+
+    def of(self, hrefs: list[str], resolve: Callable[[str], str | None]) -> list[int]:
+        self.resolve = resolve
+        spellings = list(map(self.__getitem__, hrefs))
+        while self._this_page_only:
+            del self[self._this_page_only.pop()]
+        return spellings
+
+
 class BatchBuilder:
     def __init__(self, address: Address) -> None:
         self.batch = PageBatch()
         self._address = address
-        self._target_numbers: dict[Target, int] = {}
-        # Pages of one folder repeat each other's links, and a link costs 20 times more to resolve than to look up.
-        self._known: dict[tuple[str, str], tuple[dict[str, int], dict[str, int]]] = {}
-        self._web: set[int] = set()
-        self._other: set[int] = set()
-        self._local: set[int] = set()
+        self._targets = _Targets(self.batch, address)
+        self._scopes: dict[tuple[str, bool, str], _Spellings] = {}
 
     def add(self, path: str, document: Document, *, has_anchors: bool) -> None:
-        url = self._address.url_of(path)
-        spellings = self._spell(document, url, base_of(document, url))
-        distinct = set(spellings)
-        href_targets = self.batch.href_targets
-        web_links = []
-        if web := distinct & self._web:
-            web_links = [
-                (document.lines[index], href_targets[spelling], document.text_of(index))
-                for index, spelling in enumerate(spellings)
-                if spelling in web
-            ]
-        other = distinct & self._other
+        spellings = self._spell(document, self._address.url_of(path))
+        targets = list(map(self.batch.href_targets.__getitem__, spellings))
+        distinct = set(targets)
+
+        def links_to(wanted: set[int]) -> Iterator[int]:
+            return compress(count(), map(wanted.__contains__, targets) if wanted else ())
+
+        web, other = (distinct & self._targets.by_type[link_type] for link_type in (WEB, OTHER))
         page = ReadPage(
             path=path,
             title=document.title,
             lines=array("I", document.lines),
             spellings=array("I", spellings),
-            targets=list(set(map(href_targets.__getitem__, distinct)) - {THIS_PAGE}),
-            web_links=web_links,
-            other_links=sum(map(Counter(spellings).__getitem__, other)) if other else 0,
+            targets=list(distinct - {THIS_PAGE}),
+            web_links=[(document.lines[index], targets[index], document.text_of(index)) for index in links_to(web)],
+            other_links=len(list(links_to(other))),
             anchors=orjson.dumps(document.anchors).decode() if has_anchors else None,
             labels=orjson.dumps(document.labels).decode() if document.labels else None,
-            problems=self._problems(path, document, spellings, distinct & self._local),
+            problems=_own_problems(path, document, links_to(distinct & {THIS_PAGE} if has_anchors else set())),
         )
         self.batch.pages.append(page)
 
@@ -61,61 +119,23 @@ class BatchBuilder:
         problem = Problem(Kind.UNREADABLE_PAGE.value, path, detail=cause)
         self.batch.pages.append(ReadPage(path, "", array("I"), array("I"), [], [], 0, None, None, [problem]))
 
-    def _spell(self, document: Document, url: str, base: str) -> list[int]:
-        """The number of each link's spelling."""
-        # A `base` is the same for the whole of its scope; so is a folder, for all but a link to the page itself.
-        scope = base if document.base is not None else "folder " + url.partition("?")[0].rpartition("/")[0]
-        known, addresses = self._known.setdefault((scope, document.encoding), ({}, {}))
-        this_page_only = []
-        for written in dict.fromkeys(document.hrefs):
-            if written in known:
-                continue
-            href = written.strip(URL_SPACE)
-            address, hash_mark, _ = href.partition("#")
-            number = len(self.batch.hrefs)
-            target = addresses.get(address)
-            if target is None:
-                if not address and document.base is None:
-                    target = THIS_PAGE
-                    if hash_mark:
-                        self._local.add(number)
-                else:
-                    link_type, name = target_of(resolve(href, base, document.encoding), self._address)
-                    if len(href) > MAX_URL_LENGTH:
-                        name, href = "data:" if href.startswith("data:") else INVALID, href[:200] + "…"
-                    target = self._number_of((link_type, name))
-                    if link_type == WEB:
-                        self._web.add(number)
-                    elif link_type == OTHER:
-                        self._other.add(number)
-                    elif address.removeprefix(base.partition("//")[0])[:1] in ("", "?"):
-                        this_page_only.append(written)
-                    else:
-                        addresses[address] = target
-            known[written] = number
-            self.batch.hrefs.append(href)
-            self.batch.href_targets.append(target)
-        spellings = list(map(known.__getitem__, document.hrefs))
-        for written in this_page_only:
-            del known[written]
-        return spellings
+    def _spell(self, document: Document, url: str) -> list[int]:
+        base, has_base = base_of(document, url), document.base is not None
+        scope = (base if has_base else url.partition("?")[0].rpartition("/")[0], has_base, document.encoding)
+        if scope not in self._scopes:
+            self._scopes[scope] = _Spellings(self.batch, self._targets, base.partition("//")[0], has_base)
+        return self._scopes[scope].of(document.hrefs, resolver(base, document.encoding))
 
-    def _number_of(self, target: Target) -> int:
-        number = self._target_numbers.setdefault(target, len(self._target_numbers))
-        if number == len(self.batch.targets):
-            self.batch.targets.append(target)
-        return number
 
-    def _problems(self, path: str, document: Document, spellings: list[int], local: set[int]) -> list[Problem]:
-        hrefs, anchors = self.batch.hrefs, document.anchors
-        problems = [
-            Problem(Kind.DUPLICATE_FRAGMENT.value, path, line, fragment=name, detail=f"first at line {anchors[name]}")
-            for name, line in document.duplicates.items()
-        ]
-        if lost := {number for number in local if not has_anchor(hrefs[number][1:], anchors)}:
-            problems += [
-                Problem(Kind.MISSING_FRAGMENT.value, path, line, hrefs[number], hrefs[number][1:], path)
-                for line, number in zip(document.lines, spellings, strict=True)
-                if number in lost
-            ]
-        return problems
+def _own_problems(path: str, document: Document, links_to_itself: Iterator[int]) -> list[Problem]:
+    """Those that the page alone shows."""
+    anchors = document.anchors
+    problems = [
+        Problem(Kind.DUPLICATE_FRAGMENT.value, path, line, fragment=name, detail=f"first at line {anchors[name]}")
+        for name, line in document.duplicates.items()
+    ]
+    for index in links_to_itself:
+        href = document.hrefs[index].strip(URL_SPACE)
+        if not has_anchor(href[1:], anchors):
+            problems.append(Problem(Kind.MISSING_FRAGMENT.value, path, document.lines[index], href, href[1:], path))
+    return problems
