@@ -27,7 +27,7 @@ class InventoryPipeline(SpiderPipeline):
     def _finish(self, scan: ScanFinished) -> None:
         run = self.spider.run_id
         if self._writer.needs_judging(scan.judging):
-            found = judge(scan.serve)
+            found = judge(scan.hosting)
             self._writer.judged(run, scan.judging, found.served, found.used, [*found.problems, *scan.problems])
         remember_site(self.spider.site)
         finish_run(run, links.count_problems())

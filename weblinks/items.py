@@ -1,10 +1,11 @@
 """What spiders yield. An item is a batch: Scrapy spends about 100 µs on each, and there are millions of links."""
 
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from weblinks.core.hosting import Hosting
 from weblinks.core.resources import Problem, Resource
 from weblinks.core.targets import Target
 from weblinks.core.verdicts import Verdict
@@ -51,7 +52,7 @@ class PageBatch:
 class ScanFinished:
     """Closes a scan: its problems are found, and it replaces the inventory."""
 
-    serve: Callable[[str], str | None]  # the resource that answers for an internal target, or None if it is missing
+    hosting: Hosting
     problems: Sequence[Problem]  # those met outside the pages
     judging: str  # stands for all that decides the problems, besides the resources
 

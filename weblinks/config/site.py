@@ -13,4 +13,9 @@ class SiteKeys:
     root: Path | None = None
     base_url: SiteUrl | None = None
     index_files: tuple[str, ...] = ("index.html", "index.htm")
+    extensionless: bool = False
+    other_names: tuple[SiteUrl, ...] = ()
+    redirects: bool = True
     dot_files: bool = False
+    exclude: tuple[str, ...] = ()
+    entry_pages: tuple[str, ...] = ()

@@ -20,10 +20,24 @@ class Kind(StrEnum):
     MISSING_FILE = "missing_file"
     MISSING_FRAGMENT = "missing_fragment"
     INVALID_URL = "invalid_url"
+    FILE_LINK = "file_link"
     UNREADABLE_PAGE = "unreadable_page"
     DUPLICATE_FRAGMENT = "duplicate_fragment"
     OUTDATED_URL = "outdated_url"
     UNREFERENCED = "unreferenced"
+    ISLAND = "island"
+    NO_WAY_BACK = "no_way_back"
+    # The rest are never stored: they are worked out when asked for.
+    UNUSED_IGNORE = "unused_ignore"
+    DIRECTORY_LINK = "directory_link"
+    ROOT_RELATIVE = "root_relative"
+    ABSOLUTE_SELF_LINK = "absolute_self_link"
+    NEEDS_SERVER = "needs_server"
+    # A webref in the state of that name.
+    BROKEN = "broken"
+    UNSURE = "unsure"
+    MOVED = "moved"
+    UNCHECKED = "unchecked"
 
 
 class Resource(NamedTuple):
@@ -40,7 +54,7 @@ class Problem(NamedTuple):
     href: str | None = None
     fragment: str | None = None
     target: str | None = None
-    suggestion: str | None = None
+    suggestion: str | None = None  # see `core.suggestions.replacement`
     detail: str | None = None
 
 

@@ -6,13 +6,28 @@ from pathlib import Path
 
 from weblinks import __version__
 from weblinks.config import Config
-from weblinks.core.hosting import StaticServer
+from weblinks.core.cross_references import MANIFEST, is_cross_reference
+from weblinks.core.errors import UserError
+from weblinks.core.globs import PathGlobs
+from weblinks.core.hosting import Hosting, StaticServer
+from weblinks.core.redirects import Redirect, Redirector, htaccess_rules, redirects_file_rules
 from weblinks.core.resources import Role
 from weblinks.core.targets import FolderAddress
-from weblinks.core.urls import site_name
+from weblinks.core.text import decode
+from weblinks.core.urls import disk_name, site_name
 from weblinks.inventory.listing import list_site
-from weblinks.inventory.reading import read_all
+from weblinks.inventory.reading import Unreadable, page_bytes, read_all
 from weblinks.items import ScanFinished, ScanStarted
+
+
+class _OnDisk:
+    """The site's files, for the few questions that arise while they are still being listed."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    def __contains__(self, path: object) -> bool:
+        return os.path.exists(os.path.join(self._root, disk_name(str(path))))
 
 
 class FolderScan:
@@ -20,8 +35,11 @@ class FolderScan:
         self.root, self.config = root, config
         self._output = self._inside(config.output) + "/"
         self._store = self._inside(config.db)
+        self._on_disk = _OnDisk(root)
+        self._excluded = PathGlobs(config.exclude)
+        self._address = FolderAddress(config.base_url, config.other_names)
         self.listing = list_site(root, self._is_aside, self._is_private)
-        self.reading = repr((__version__, config.base_url))
+        self.reading = repr((__version__, config.base_url, config.other_names))
 
     def _inside(self, path: Path) -> str:
         """Our own file's path in the site. One outside it gets a path that nothing in the site has."""
@@ -34,7 +52,11 @@ class FolderScan:
 
     def _is_aside(self, path: str) -> bool:
         is_hidden = path.startswith(".") or "/." in path
-        return path == self._output or (is_hidden and not self.config.dot_files)
+        if is_hidden and (not self.config.dot_files or is_cross_reference(path, self._on_disk)):
+            return True
+        if path.endswith("/") and (path == self._output or path + MANIFEST in self._on_disk):
+            return True
+        return path in self._excluded
 
     async def items(self, stamps: Mapping[str, str], progress: Callable[[int, int], None]) -> AsyncIterator[object]:
         """Reads only the pages whose stamp is not the one in `stamps`."""
@@ -44,10 +66,36 @@ class FolderScan:
         yield ScanStarted(resources, unchanged, self.reading)
         done = len(unchanged)
         changed = [each for each in pages if each.path not in unchanged]
-        async for batch in read_all(self.root, FolderAddress(self.config.base_url), changed):
+        async for batch in read_all(self.root, self._address, changed):
             yield batch
             done += len(batch.pages)
             progress(done, len(pages))
-        server = StaticServer({each.path for each in resources}, self.config.index_files, self.listing.loops)
-        judging = repr((self.config.index_files, self.listing.loops, self.listing.problems))
-        yield ScanFinished(server.serve, self.listing.problems, judging)
+        yield self._finished()
+
+    def _finished(self) -> ScanFinished:
+        config, listing = self.config, self.listing
+        files = {each.path for each in listing.resources}
+        rules = self._redirect_rules(files) if config.redirects else []
+        server = StaticServer(files, config.index_files, listing.loops, config.extensionless)
+        serve = Redirector(rules, server.serve, self._address).serve if rules else server.serve
+        hosting = Hosting(serve, config.entry_pages, has_base_url=bool(config.base_url))
+        settings = (config.index_files, config.extensionless, config.entry_pages)
+        return ScanFinished(hosting, listing.problems, repr((settings, rules, listing.loops, listing.problems)))
+
+    def _redirect_rules(self, files: set[str]) -> list[Redirect]:
+        """In the order in which they are tried: the deepest folder's first."""
+        rules: list[Redirect] = []
+        for path in sorted((each for each in files if each.endswith(".htaccess")), key=lambda p: (-p.count("/"), p)):
+            folder, slash, name = path.rpartition("/")
+            if name == ".htaccess":
+                rules += htaccess_rules(self._text_of(path), folder + slash, self._address)
+        if "_redirects" in files:
+            rules += redirects_file_rules(self._text_of("_redirects"), self._address)
+        return rules
+
+    def _text_of(self, path: str) -> str:
+        try:
+            return site_name(decode(page_bytes(self.root / disk_name(path))).content)
+        except Unreadable as error:
+            mend = "Make it readable, or set redirects = false"
+            raise UserError(f"The redirects in {self.root / path} cannot be read: {error}. {mend}.") from None

@@ -3,15 +3,21 @@
 It reads only the store, so a rescan that kept most pages is judged exactly as a first scan is.
 """
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from weblinks.core.fragments import has_anchor
+from weblinks.core.graph import Graph, unlinked_problems
+from weblinks.core.hosting import Hosting
 from weblinks.core.resources import Kind, Problem, Role
-from weblinks.core.targets import INTERNAL, INVALID, OTHER
+from weblinks.core.suggestions import AnchorSuggester, FileSuggester, Suggestion, for_invalid_url
+from weblinks.core.targets import INTERNAL, INVALID, OTHER, Target
 from weblinks.store import links
 
-_NEEDS_NO_LINK = ("robots.txt", "favicon.ico", "sitemap.xml")
+_ON_DISK = re.compile("(file|[a-z]):")  # a browser takes a drive letter for a scheme
+
+Anchors = Mapping[str, Mapping[str, int]]
 
 
 @dataclass
@@ -21,42 +27,74 @@ class Judgement:
     problems: list[Problem]
 
 
-def judge(serve: Callable[[str], str | None]) -> Judgement:
+def judge(hosting: Hosting) -> Judgement:
     outgoing = links.targets_by_page()
     used = set[int]().union(*outgoing.values())
     targets = {number: target for number, target in links.targets().items() if number in used}
-    served = {number: serve(name) for number, (link_type, name) in targets.items() if link_type == INTERNAL}
+    answers = {number: hosting.serve(name) for number, (link_type, name) in targets.items() if link_type == INTERNAL}
+    served = {number: path or None for number, path in answers.items()}
+    resources, anchors = links.resources(), links.anchors_by_page()
 
-    faulty = {number: Kind.MISSING_FILE for number, path in served.items() if path is None}
-    faulty |= {number: Kind.INVALID_URL for number, target in targets.items() if target == (OTHER, INVALID)}
+    faulty = {number: Kind.MISSING_FILE for number, path in answers.items() if path is None} | _unusable(targets)
     faults = {spelling.id: (faulty[spelling.target], spelling) for spelling in links.spellings_of(faulty)}
-    faults |= {spelling.id: (Kind.MISSING_FRAGMENT, spelling) for spelling in _lost_fragments(served)}
-
-    problems = links.page_problems()
+    faults |= {spelling.id: (Kind.MISSING_FRAGMENT, spelling) for spelling in _lost_fragments(served, anchors)}
     suspects = {spelling.target for _, spelling in faults.values()}
     pages = [page for page, numbers in outgoing.items() if not suspects.isdisjoint(numbers)]
+
+    describe = _Describer([each.path for each in resources if each.role != Role.ASIDE], hosting, anchors)
+    problems = [describe.within_page(problem) for problem in sorted(links.page_problems(), key=lambda p: p.page)]
+    unread = {problem.page for problem in problems if problem.kind == Kind.UNREADABLE_PAGE}
+    # All but the place is the same for one spelling throughout a folder.
+    described: dict[tuple[int, str], tuple[str, tuple[str | None, ...]]] = {}
     for page, line, number in links.places(faults, pages):
-        kind, (_, href, target) = faults[number]
-        name = served.get(target) or targets[target][1]
-        problems.append(Problem(kind.value, page, line, href, href.partition("#")[2] or None, name))
-    problems += _unreferenced(outgoing, served, entry=serve(""))
+        key = number, page.rpartition("/")[0]
+        if key not in described:
+            kind, (_, href, target) = faults[number]
+            described[key] = kind.value, describe.link(kind, href, served.get(target) or targets[target][1], key[1])
+        name, rest = described[key]
+        problems.append(Problem(name, page, line, *rest))
+    if hosting.complete:
+        problems += unlinked_problems(
+            Graph(outgoing, served), resources, hosting.serve(""), hosting.entry_pages, unread
+        )
     return Judgement(served, used, problems)
 
 
-def _lost_fragments(served: dict[int, str | None]) -> Iterator[links.Spelling]:
-    anchors_of = links.anchors_by_page()
-    anchors = {number: anchors_of[path] for number, path in served.items() if path in anchors_of}
+def _unusable(targets: Mapping[int, Target]) -> dict[int, Kind]:
+    return {
+        number: Kind.INVALID_URL if name == INVALID else Kind.FILE_LINK
+        for number, (link_type, name) in targets.items()
+        if link_type == OTHER and (name == INVALID or _ON_DISK.match(name))
+    }
+
+
+def _lost_fragments(served: Mapping[int, str | None], anchors_of: Anchors) -> Iterator[links.Spelling]:
+    anchors = {number: anchors_of[path] for number, path in served.items() if path and path in anchors_of}
     for number, href, target in links.spellings_with_fragments():
         if target in anchors and not has_anchor(href.partition("#")[2], anchors[target]):
             yield links.Spelling(number, href, target)
 
 
-def _unreferenced(outgoing: dict[str, list[int]], served: dict[int, str | None], entry: str | None) -> list[Problem]:
-    linked = {entry, *_NEEDS_NO_LINK}
-    for page, numbers in outgoing.items():
-        linked |= set(map(served.get, numbers)) - {page}
-    return [
-        Problem(Kind.UNREFERENCED.value, resource.path)
-        for resource in links.resources()
-        if resource.role != Role.ASIDE and resource.path not in linked
-    ]
+class _Describer:
+    def __init__(self, files: list[str], hosting: Hosting, anchors: Anchors) -> None:
+        self._files = FileSuggester(files, hosting)
+        self._anchors = AnchorSuggester(lambda page: anchors.get(page, ()))
+
+    def within_page(self, problem: Problem) -> Problem:
+        if problem.kind == Kind.MISSING_FRAGMENT and (
+            found := self._anchors.for_missing(problem.href or "", problem.page)
+        ):
+            return problem._replace(suggestion=found.text, detail=found.rule.value)
+        return problem
+
+    def link(self, kind: Kind, href: str, target: str, folder: str) -> tuple[str | None, ...]:
+        """The fields of a problem from `href` on."""
+        found = self._suggest(kind, href, target, folder)
+        return href, href.partition("#")[2] or None, target, found and found.text, found and found.rule.value
+
+    def _suggest(self, kind: Kind, href: str, target: str, folder: str) -> Suggestion | None:
+        if kind is Kind.MISSING_FILE:
+            return self._files.for_missing(href, target, folder)
+        if kind is Kind.MISSING_FRAGMENT:
+            return self._anchors.for_missing(href, target)
+        return self._files.for_file_link(href, folder) if kind is Kind.FILE_LINK else for_invalid_url(href)

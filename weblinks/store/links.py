@@ -59,7 +59,7 @@ def spellings_with_fragments() -> Iterator[tuple[int, str, int]]:
 
 def places(spellings: Container[int], pages: Iterable[str]) -> Iterator[tuple[str, int, int]]:
     """The page, line and spelling of each link in `pages` that has one of `spellings`."""
-    query = "SELECT path, links FROM page WHERE path IN (SELECT value FROM json_each(?))"
+    query = "SELECT path, links FROM page WHERE path IN (SELECT value FROM json_each(?)) ORDER BY path"
     for path, packed in rows(query, as_json(pages)):
         yield from [(path, link // LINE, link % LINE) for link in orjson.loads(packed) if link % LINE in spellings]
 
