@@ -4,8 +4,12 @@ from collections import defaultdict
 
 from weblinks.config import Config
 from weblinks.core.verdicts import Issue
-from weblinks.exporters.templating import environment
+from weblinks.exporters.publishing import Destination
+from weblinks.exporters.templating import render
 from weblinks.store.webrefs import read_uses, read_webrefs
+
+_STYLESHEET = "weblinks.css"
+_FILES = {"WebLinks_Tester_Brief.htm": "brief.html", "WebLinks_Tester.htm": "issues.html", _STYLESHEET: "style.css"}
 
 
 def write_report(config: Config) -> None:
@@ -15,7 +19,6 @@ def write_report(config: Config) -> None:
     for use in read_uses():
         uses[use.webref_id].append(use)
     issues = {issue: found for issue in Issue if issue and (found := [w for w in webrefs if w.issue == issue])}
-    config.output.mkdir(parents=True, exist_ok=True)
-    for name, template in (("WebLinks_Tester_Brief.htm", "brief.html"), ("WebLinks_Tester.htm", "issues.html")):
-        page = environment().get_template(template).render(webrefs=webrefs, issues=issues, uses=uses)
-        (config.output / name).write_text(page, encoding="utf-8")
+    context = {"webrefs": webrefs, "issues": issues, "uses": uses, "stylesheet": _STYLESHEET}
+    files = ((name, render(template, **context)) for name, template in _FILES.items())
+    Destination(config.output, config.world_readable).publish("report", files)

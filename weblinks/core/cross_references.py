@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container
+from urllib.parse import unquote
 
 from weblinks.core.resources import PAGE_EXTENSIONS
 
@@ -9,9 +10,12 @@ from weblinks.core.resources import PAGE_EXTENSIONS
 MANIFEST = ".weblinks-output.json"
 # With `--beside` the site's root has this one instead: a site is no output folder.
 SITE_MANIFEST = ".weblinks-beside.json"
+# The folder in which a set of files is built, and the stem of its lock. Only a killed run leaves them behind.
+WORKING = ".weblinks-working"
 OVERALL = "..SWAN.html"
+STYLESHEET = "..SWAN.css"
 
-_OVERALL_PAGE = re.compile(r"\.\.SWAN(\.[a-z-]+)?(\.page-\d+)?\.html")
+_OVERALL_PAGE = re.compile(r"\.\.SWAN(\.page-\d+)?\.html")
 _PAGE_NUMBER = re.compile(r"\.page-\d+$")
 
 
@@ -30,7 +34,9 @@ def cross_reference_of(document: str) -> str:
 
 
 def is_cross_reference(path: str, files: Container[str]) -> bool:
-    """Whether `path` names a page that `--beside` writes in a site of those `files`. It need not exist yet."""
+    """Whether `path` names a file that `--beside` writes in a site of those `files`. It need not exist yet."""
+    if path in (STYLESHEET, SITE_MANIFEST):
+        return True
     folder, slash, name = path.rpartition("/")
     if not (name.startswith(".") and name.endswith(".html")):
         return False
@@ -38,3 +44,8 @@ def is_cross_reference(path: str, files: Container[str]) -> bool:
     document = folder + slash + stem
     is_named_for_a_page = f"{document}.html" in files or (stem.lower().endswith(PAGE_EXTENSIONS) and document in files)
     return is_named_for_a_page or _OVERALL_PAGE.fullmatch(path) is not None
+
+
+def anchor_name(fragment: str) -> str:
+    """The anchor that a fragment asks for, however it is escaped. What follows `:~:` is text to find."""
+    return unquote(fragment.partition(":~:")[0])

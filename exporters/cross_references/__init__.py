@@ -1,0 +1,1 @@
+"""Cross references: a site's links, followed backwards, as pages."""

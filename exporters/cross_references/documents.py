@@ -1,0 +1,59 @@
+"""The cross reference of one document: who links to it, and to each of its anchors."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from itertools import chain
+
+from weblinks.core.cross_references import anchor_name
+from weblinks.core.fragments import has_anchor
+from weblinks.core.text import counted
+from weblinks.exporters.cross_references.rows import Rows, entry, from_files, headed
+from weblinks.exporters.paging import Entry
+from weblinks.exporters.templating import macros, text_html
+from weblinks.store.backlinks import PLACE, Anchors
+
+_WHOLE_PAGE = ""
+
+
+def summary(path: str, incoming: Mapping[str, list[int]], rows: Rows) -> str:
+    own = rows.numbers[path]
+    sources = [number for place in chain.from_iterable(incoming.values()) if (number := place // PLACE) != own]
+    if not sources:
+        return "No other file links here."
+    return f"{counted(len(sources), 'link')} from {counted(len(set(sources)), 'other file')}."
+
+
+def link_entries(incoming: Mapping[str, list[int]], anchors: Anchors, rows: Rows, up: str) -> Iterator[Entry]:
+    parts, lines = macros("cross_references/parts.html"), anchors.lines or {}
+    linked = _by_anchor(incoming, anchors, rows.readers)
+
+    def of_anchor(name: str) -> Entry:
+        found, files = rows.of_places(sorted(linked[name]), up)
+        if name == _WHOLE_PAGE:
+            return entry(parts.page_head(from_files(files)), found)
+        line, missing = None if rows.readers else lines.get(name), anchors.lines is not None and name not in lines
+        return entry(parts.anchor_head(name, anchors.labels.get(name), line, missing, from_files(files)), found)
+
+    in_order = sorted(linked, key=lambda name: (name != _WHOLE_PAGE, name not in lines, lines.get(name, 0), name))
+    yield from headed(parts.heading("Links to this page", "links"), map(of_anchor, in_order))
+    if unused := [_unused(name, anchors, rows.readers) for name in lines if name not in linked]:
+        heading = parts.heading("Anchors that nothing links to", "anchors")
+        yield from headed(heading, [entry('<section class="entry">', unused)])
+
+
+def _by_anchor(incoming: Mapping[str, list[int]], anchors: Anchors, readers: bool) -> dict[str, list[int]]:
+    """A link to an anchor that is missing leads to the top of the page, which is all that readers are told."""
+    linked: dict[str, list[int]] = defaultdict(list)
+    known = anchors.lines or {}
+    for fragment, places in incoming.items():
+        name = fragment if fragment in known else anchor_name(fragment)
+        if name not in known and (readers or has_anchor(fragment, ())):
+            name = _WHOLE_PAGE
+        if places:
+            linked[name] += places
+    return linked
+
+
+def _unused(name: str, anchors: Anchors, readers: bool) -> str:
+    line = "" if readers or not anchors.lines else f"<small>line {anchors.lines[name]}</small>"
+    return f"<li><code>#{text_html(name)}</code><span>{text_html(anchors.labels.get(name, ''))}</span>{line}</li>\n"

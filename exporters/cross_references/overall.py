@@ -1,0 +1,76 @@
+"""The sections of the overall cross reference that list resources and URLs."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
+
+from weblinks.core.domains import registered_domain
+from weblinks.core.text import counted
+from weblinks.core.urls import WEB_SCHEMES
+from weblinks.exporters.cross_references.layout import href
+from weblinks.exporters.cross_references.problems import FEW
+from weblinks.exporters.cross_references.rows import Rows, entry, from_files, headed
+from weblinks.exporters.paging import Entry
+from weblinks.exporters.templating import macros
+from weblinks.store.backlinks import PLACE, Incoming
+
+UP = "./"
+_MAIL_AND_NEWS, _OTHER_SCHEMES = "Mail and news", "Other schemes"
+# These name nothing outside the site. A `file:` link and a drive letter are errors.
+_NOT_EXTERNAL = ("data", "javascript", "about", "blob", "file")
+
+
+def resource_entries(paths: Iterable[str], incoming: Incoming, rows: Rows) -> Iterator[Entry]:
+    """By folder, each with the other files that link to it."""
+
+    def of_resource(path: str) -> Entry:
+        own = rows.numbers.get(path)
+        places = chain.from_iterable(incoming.internal.get(path, {}).values())
+        found, files = rows.of_places(sorted([place for place in places if place // PLACE != own]), UP)
+        more = href(rows.pages[path], UP) if path in rows.pages else None
+        head = macros("cross_references/parts.html").resource_head(
+            path, rows.layout.site_href(path, UP), rows.titles.get(path), more, from_files(files), 0 < files <= FEW
+        )
+        return entry(head, found, path)
+
+    folders = _grouped(paths, lambda path: path.rpartition("/")[0] + "/")
+    return _under_headings(folders, sorted(folders, key=lambda name: (name != "/", name)), "file", of_resource)
+
+
+def external_entries(outside: Mapping[str, list[int]], rows: Rows) -> Iterator[Entry]:
+    """By registered domain, and then the links that have none."""
+
+    def of_url(url: str) -> Entry:
+        found, files = rows.of_places(outside[url], UP)
+        head = macros("cross_references/parts.html").url_head(url, from_files(files), files <= FEW)
+        return entry(head, found, _group_of(url))
+
+    groups = _grouped((url for url, places in outside.items() if places and _is_external(url)), _group_of)
+    order = sorted(groups, key=lambda name: (name in (_MAIL_AND_NEWS, _OTHER_SCHEMES), name))
+    return _under_headings(groups, order, "URL", of_url)
+
+
+def _is_external(url: str) -> bool:
+    scheme = url.partition(":")[0]
+    return len(scheme) > 1 and scheme not in _NOT_EXTERNAL
+
+
+def _group_of(url: str) -> str:
+    if url.startswith(WEB_SCHEMES):
+        return registered_domain(url)
+    return _MAIL_AND_NEWS if url.startswith(("mailto:", "news:", "snews:", "nntp:")) else _OTHER_SCHEMES
+
+
+def _grouped(names: Iterable[str], group_of: Callable[[str], str]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for name in sorted(names):
+        groups[group_of(name)].append(name)
+    return groups
+
+
+def _under_headings(
+    groups: Mapping[str, list[str]], order: Iterable[str], noun: str, entry_of: Callable[[str], Entry]
+) -> Iterator[Entry]:
+    for name in order:
+        heading = macros("cross_references/parts.html").group(name, counted(len(groups[name]), noun))
+        yield from headed(heading, map(entry_of, groups[name]))

@@ -1,0 +1,94 @@
+"""The rows that say where links are. A large site has a million, so they are made without a template."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from html import escape
+
+from weblinks.core.text import counted
+from weblinks.exporters.cross_references.layout import Layout, href
+from weblinks.exporters.paging import Entry
+from weblinks.exporters.templating import text_html
+from weblinks.store.backlinks import PLACE, Document
+
+# So that one row never outgrows a page.
+_LINES_IN_A_ROW = 500
+
+
+class Rows:
+    def __init__(self, documents: Sequence[Document], layout: Layout, pages: Mapping[str, str], readers: bool) -> None:
+        """`pages` has the cross reference of each document that has one. `readers` are shown no line numbers."""
+        self.layout, self.pages, self.readers = layout, pages, readers
+        self.titles = dict(documents)
+        self.numbers = {document.path: number for number, document in enumerate(documents)}
+        self._documents = documents
+        self._starts: dict[str, dict[int, str]] = defaultdict(dict)
+
+    def of_places(self, places: Iterable[int], up: str) -> tuple[list[str], int]:
+        """The rows for sorted places, and the number of documents that they are in."""
+        lines: dict[int, str] = {}
+        last, last_number = -1, -1
+        for place in places:
+            if place != last:
+                last, number = place, place // PLACE
+                if number == last_number:
+                    lines[number] += f", {place % PLACE}"
+                else:
+                    lines[number], last_number = f"{place % PLACE}", number
+        starts = self._starts[up]
+        for number in lines:
+            if number not in starts:
+                starts[number] = self.start(self._documents[number].path, up)
+        if self.readers:
+            return [f"{starts[number]}</li>\n" for number in lines], len(lines)
+        rows = []
+        for number, text in lines.items():
+            if "," not in text:
+                rows.append(f"{starts[number]}<small>line {text}</small></li>\n")
+            else:
+                rows += [f"{starts[number]}<small>lines {part}</small></li>\n" for part in _parts(text)]
+        return rows, len(lines)
+
+    def of_paths(self, paths: Iterable[str], up: str) -> list[str]:
+        return [f"{self.start(path, up)}</li>\n" for path in paths]
+
+    def start(self, path: str, up: str) -> str:
+        """A row up to its lines. The title leads to the document, and the path to its cross reference."""
+        site = self.layout.site_href(path, up)
+        page = href(self.pages[path], up) if path in self.pages else None
+        title = self.titles.get(path) or path.rpartition("/")[2] or path or "/"
+        return f"<li>{_cell(title, site or page)}{_cell(path, site and page)}"
+
+
+def _cell(text: str, link: str | None) -> str:
+    return f'<a href="{escape(link)}">{text_html(text)}</a>' if link else f"<span>{text_html(text)}</span>"
+
+
+def _parts(lines: str) -> Iterator[str]:
+    if len(lines) < 3 * _LINES_IN_A_ROW:
+        yield lines
+        return
+    numbers = lines.split(", ")
+    for start in range(0, len(numbers), _LINES_IN_A_ROW):
+        yield ", ".join(numbers[start : start + _LINES_IN_A_ROW])
+
+
+def entry(head: str, rows: Sequence[str], label: str = "") -> Entry:
+    """`head` opens a `section` or a `details`."""
+    head = f'{head}<ul class="uses">'
+    element = "details" if head.startswith("<details") else "section"
+    return Entry(head, rows, f"</ul></{element}>\n", label=label)
+
+
+def headed(heading: str, entries: Iterable[Entry], id: str = "") -> Iterator[Entry]:
+    """Joins a heading to the first entry, so that no page ends between them."""
+    for number, each in enumerate(entries):
+        ids = (id, *each.ids) if id else each.ids
+        yield (
+            each
+            if number
+            else each._replace(head=f"{heading}{each.head}", continued=each.continued or each.head, ids=ids)
+        )
+
+
+def from_files(count: int) -> str:
+    return "from " + counted(count, "file") if count else "no links"

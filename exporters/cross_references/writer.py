@@ -1,0 +1,156 @@
+"""Puts the cross references together and publishes them. `-x` and `-X` are two sets, each written without the other."""
+
+import dataclasses
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+
+from weblinks.config import Config
+from weblinks.config.cross_references import SECTIONS
+from weblinks.core.errors import UserError
+from weblinks.core.globs import PathGlobs
+from weblinks.core.resources import Kind, Problem, Role, is_tester_page
+from weblinks.core.text import counted
+from weblinks.exporters.cross_references import documents, overall
+from weblinks.exporters.cross_references.layout import Layout, href, up_from
+from weblinks.exporters.cross_references.problems import problem_entries
+from weblinks.exporters.cross_references.rows import Rows, entry, headed
+from weblinks.exporters.paging import Entry, Page, paginate
+from weblinks.exporters.publishing import File, Published
+from weblinks.exporters.statistics import gather
+from weblinks.exporters.templating import macros, render
+from weblinks.store import backlinks, links
+
+_DOCUMENTS, _OVERALL = "cross references of documents", "overall cross reference"
+_HEADINGS = {
+    "statistics": "Statistics",
+    "errors": "Problems",
+    "unreferenced": "Unreferenced",
+    "html": "Pages",
+    "non-html": "Other files",
+    "external": "External",
+}
+Menu = list[tuple[str, str]]
+
+
+class CrossReferences:
+    """Of the open store. `problems` are those that the settings leave."""
+
+    def __init__(self, config: Config, layout: Layout, problems: Sequence[Problem], *, each: bool, whole: bool) -> None:
+        self._config, self._layout, self._each, self._whole = config, layout, each, whole
+        self._parts = macros("cross_references/parts.html")
+        self._sections = [name for name in SECTIONS if name in config.xref_sections]
+        if config.xref_readers and "errors" in self._sections:
+            self._sections.remove("errors")
+        self._roles = {each.path: each.role for each in links.resources() if each.role != Role.ASIDE}
+        self._chosen = _chosen(self._roles, config.xref_files)
+        self._all_problems = problems
+        self._problems = [each for each in problems if each.page in self._chosen or self._is_unlisted(each)]
+        self._incoming = backlinks.incoming(lambda path: not is_tester_page(path))
+        read = (path for path, _ in self._incoming.documents if path in self._chosen)
+        pages = layout.pages_for(path for path in read if self._roles[path] == Role.PAGE) if each else {}
+        self._rows = Rows(self._incoming.documents, layout, pages, config.xref_readers)
+
+    def _is_unlisted(self, problem: Problem) -> bool:
+        """A page that cannot even be listed is no resource, so no glob chooses it."""
+        return problem.kind == Kind.UNREADABLE_PAGE and not self._config.xref_files
+
+    def publish(self) -> Iterator[tuple[str, Published]]:
+        """Each set that was asked for, after the path of a page to start from."""
+        layout = self._layout
+        if self._each:
+            start = layout.document_list or next(iter(self._rows.pages.values()), "")
+            yield layout.top + start, self._publish(_DOCUMENTS, chain(self._document_files(), self._list_files()))
+        if self._whole:
+            yield layout.top + layout.overall, self._publish(_OVERALL, self._overall_files())
+
+    def _publish(self, name: str, files: Iterable[File]) -> Published:
+        files = chain([(self._layout.stylesheet, render("style.css"))], files)
+        return self._layout.destination.publish(name, ((self._layout.top + path, text) for path, text in files))
+
+    def _document_files(self) -> Iterator[File]:
+        errors = defaultdict(list)
+        for problem in self._errors() if "errors" in self._sections else ():
+            errors[problem.page].append(problem)
+        for path, first in self._rows.pages.items():
+            up, incoming = up_from(first), self._incoming.internal[path]
+            own_errors = problem_entries(errors[path], self._rows, up, self._config.root)
+            entries = chain(
+                documents.link_entries(incoming, backlinks.anchors_of(path), self._rows, up),
+                headed(self._parts.heading("Problems in this page", "errors"), own_errors),
+            )
+            site = self._layout.site_href(path, up)
+            menu = ([("The page itself", site)] if site else []) + self._menu(up)
+            title, summary = self._rows.titles[path] or path, documents.summary(path, incoming, self._rows)
+            yield from self._files(paginate(first, entries), menu, title, summary, path=path)
+
+    def _list_files(self) -> Iterator[File]:
+        if first := self._layout.document_list:
+            paths = self._rows.pages
+            pages = paginate(first, [entry('<section class="entry">', self._rows.of_paths(paths, overall.UP))])
+            summary = f"{counted(len(paths), 'document')}, each with the links that lead to it."
+            yield from self._files(pages, self._menu(overall.UP), "Documents", summary)
+
+    def _menu(self, up: str) -> Menu:
+        """It offers only what this run writes, since only that is sure to be there."""
+        offered = {"Documents": self._layout.document_list, "Whole site": self._whole and self._layout.overall}
+        return [(text, href(path, up)) for text, path in offered.items() if path]
+
+    def _overall_files(self) -> Iterator[File]:
+        pages = paginate(self._layout.overall, chain.from_iterable(map(self._section, self._sections)))
+        menu = [(_HEADINGS[name], f"{page.href()}#{name}") for page in pages for name in page.ids]
+        if self._each and self._layout.document_list:
+            menu.append(("Documents", href(self._layout.document_list, overall.UP)))
+        return self._files(pages, menu, "The whole site", "What the site holds, and what links to it.", contents=pages)
+
+    def _section(self, name: str) -> Iterator[Entry]:
+        entries = list(self._entries(name)) or [Entry(str(self._parts.note("None.")))]
+        return headed(self._parts.heading(_HEADINGS[name], name), entries, name)
+
+    def _entries(self, section: str) -> Iterable[Entry]:
+        match section:
+            case "statistics":
+                numbers = gather(self._config, Counter(each.kind for each in self._all_problems))
+                shown = numbers if "errors" in self._sections else dataclasses.replace(numbers, problems={})
+                return [Entry(str(self._parts.statistics(shown)), label=_HEADINGS[section])]
+            case "errors":
+                return problem_entries(self._errors(), self._rows, overall.UP, self._config.root)
+            case "unreferenced":
+                paths = sorted(each.page for each in self._problems if each.kind == Kind.UNREFERENCED)
+                rows = self._rows.of_paths(paths, overall.UP)
+                return [entry('<section class="entry">', rows, _HEADINGS[section])] if rows else []
+            case "external":
+                return overall.external_entries(self._outside(), self._rows)
+            case _:
+                wanted = (path for path in self._chosen if (self._roles[path] == Role.PAGE) == (section == "html"))
+                return overall.resource_entries(wanted, self._incoming, self._rows)
+
+    def _errors(self) -> list[Problem]:
+        return [each for each in self._problems if each.kind != Kind.UNREFERENCED]
+
+    def _outside(self) -> dict[str, list[int]]:
+        """The external links of the chosen files."""
+        numbers = {number for path, number in self._rows.numbers.items() if path in self._chosen}
+        outside = self._incoming.outside.items()
+        return {url: [each for each in places if each // backlinks.PLACE in numbers] for url, places in outside}
+
+    def _files(
+        self, pages: list[Page], menu: Menu, title: str, summary: str, path: str = "", contents: Sequence[Page] = ()
+    ) -> Iterator[File]:
+        stylesheet = href(self._layout.stylesheet, up_from(pages[0].path))
+        context = {"menu": menu, "title": title, "summary": summary, "path": path, "stylesheet": stylesheet}
+        for page in pages:
+            listed = contents if page.number == 1 else ()
+            yield page.path, render("cross_references/page.html", page=page, contents=listed, **context)
+
+
+def _chosen(paths: Iterable[str], globs: Sequence[str]) -> set[str]:
+    if not globs:
+        return set(paths)
+    chosen = set()
+    for glob in globs:
+        matches = set(filter(PathGlobs([glob]).__contains__, paths))
+        if not matches:
+            raise UserError(f"No file of the site matches {glob!r}. Give a path or glob from the site's root.")
+        chosen |= matches
+    return chosen

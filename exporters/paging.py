@@ -1,0 +1,91 @@
+"""Splits a long set into numbered pages of a size that a browser opens at once."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from weblinks.core.cross_references import numbered
+from weblinks.core.urls import encoded_path
+
+# Bytes of entries on one page. The rest of a megabyte is for what surrounds them.
+PAGE_SIZE = 900_000
+
+
+class Entry(NamedTuple):
+    """HTML, already escaped, that can be split between its rows: one URL may have 30,000 uses."""
+
+    head: str
+    rows: Sequence[str] = ()
+    tail: str = ""
+    continued: str = ""  # the head of a later part, if it differs
+    label: str = ""  # plain text, for saying what a page runs from and to
+    ids: Sequence[str] = ()  # those in `head` that other pages link to
+
+
+@dataclass
+class Page:
+    """One of a set. The macro `pager` makes its navigation."""
+
+    first: str  # the path of page 1
+    number: int
+    count: int = 0
+    parts: list[str] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
+    ids: list[str] = field(default_factory=list)
+
+    @property
+    def path(self) -> str:
+        return numbered(self.first, self.number)
+
+    @property
+    def html(self) -> str:
+        return "".join(self.parts)
+
+    def href(self, number: int | None = None) -> str:
+        """Of that page of the set, or of this one, from the same folder."""
+        return "./" + encoded_path(numbered(self.first, number or self.number).rpartition("/")[2])
+
+    def neighbours(self) -> list[int]:
+        """The pages to offer: both ends, those near by, and enough between to reach any in a few clicks."""
+        steps = (0, 1, 2, 10, 100) if self.count > 9 else range(9)
+        near = {self.number + sign * step for step in steps for sign in (-1, 1)}
+        return sorted(number for number in {1, self.count, *near} if 1 <= number <= self.count)
+
+
+def paginate(first: str, entries: Iterable[Entry], size: int = PAGE_SIZE) -> list[Page]:
+    """At least one page. An entry is split only if it would not fit on a page of its own."""
+    pages, room = [Page(first, 1)], size
+    for entry in entries:
+        whole = entry.head + "".join(entry.rows) + entry.tail
+        needed = _bytes(whole)
+        for index, part in enumerate([whole] if needed <= size else _split(entry, room, size)):
+            used = needed if part is whole else _bytes(part)
+            if used > room and pages[-1].parts:
+                pages.append(Page(first, len(pages) + 1))
+                room = size
+            room -= used
+            pages[-1].parts.append(part)
+            pages[-1].ids += () if index else entry.ids
+            if entry.label:
+                pages[-1].labels.append(entry.label)
+    for page in pages:
+        page.count = len(pages)
+    return pages
+
+
+def _split(entry: Entry, room: int, size: int) -> list[str]:
+    """Parts of which the first fits in `room`, unless not even one row does, and each other in `size`."""
+    parts, head, rows = [], entry.head, list[str]()
+    room -= _bytes(head + entry.tail)
+    for row in entry.rows:
+        if _bytes(row) > room and rows:
+            parts.append(head + "".join(rows) + entry.tail)
+            head, rows = entry.continued or entry.head, []
+            room = size - _bytes(head + entry.tail)
+        rows.append(row)
+        room -= _bytes(row)
+    return [*parts, head + "".join(rows) + entry.tail]
+
+
+def _bytes(html: str) -> int:
+    return len(html) if html.isascii() else len(html.encode("utf-8", "backslashreplace"))

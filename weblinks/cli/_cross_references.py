@@ -1,0 +1,90 @@
+"""The options of `audit` that write cross references."""
+
+import dataclasses
+import functools
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import click
+
+from weblinks.config import Config, read_keys
+from weblinks.config.cross_references import SECTIONS
+from weblinks.core.errors import UserError
+from weblinks.core.resources import Problem
+from weblinks.core.text import counted
+from weblinks.exporters.listing import harmless
+
+_OPTIONS = (
+    click.option("-x", "--xref", "each", is_flag=True, help="Write a cross reference for each page."),
+    click.option("-X", "--xref-overall", "whole", is_flag=True, help="Write the overall cross reference."),
+    click.option("--beside", is_flag=True, help="Put them into the site, as .NAME.html and ..SWAN.html."),
+    click.option("--files", "xref_files", multiple=True, metavar="GLOB", help="Cross-reference only these files."),
+    click.option("--sections", multiple=True, metavar="LIST", help=f"Only these sections: {', '.join(SECTIONS)}."),
+    click.option("--readers/--no-readers", default=None, help="A version without line numbers and errors."),
+    click.option("--world-readable/--no-world-readable", default=None, help="Of what is written. [default: the umask]"),
+)
+
+
+@dataclass(frozen=True)
+class CrossReferenceOptions:
+    """What the options said. It is true if there is anything to write."""
+
+    each: bool
+    whole: bool
+    beside: bool
+    keys: dict[str, Any]
+
+    def __bool__(self) -> bool:
+        return self.each or self.whole
+
+
+def with_cross_references(verb: Callable[..., None]) -> Callable[..., None]:
+    """Adds -x, -X and their options, and passes them to `verb` as its `cross_references` argument."""
+
+    @functools.wraps(verb)
+    def run(
+        each: bool,
+        whole: bool,
+        beside: bool,
+        xref_files: tuple[str, ...],
+        sections: tuple[str, ...],
+        readers: bool | None,
+        world_readable: bool | None,
+        **arguments: Any,
+    ) -> None:
+        given = {
+            "xref_files": list(xref_files) or None,
+            "xref_sections": ",".join(sections) or None,
+            "xref_readers": readers,
+            "world_readable": world_readable,
+        }
+        keys = read_keys(None, {key: value for key, value in given.items() if value is not None})
+        options = CrossReferenceOptions(each, whole, beside, keys)
+        if not options and (beside or keys):
+            raise UserError("--beside, --files, --sections, --readers and --world-readable need -x or -X.")
+        verb(cross_references=options, **arguments)
+
+    return functools.reduce(lambda command, option: option(command), reversed(_OPTIONS), run)
+
+
+def write_cross_references(
+    options: CrossReferenceOptions, config: Config, problems: Sequence[Problem], *, quiet: bool = False
+) -> None:
+    """Write what was asked for, if anything, from the open store. `problems` are those that the settings leave."""
+    if not options:
+        return
+    from weblinks.exporters.cross_references.layout import Beside, InOutput
+    from weblinks.exporters.cross_references.writer import CrossReferences
+
+    config = dataclasses.replace(config, **options.keys)
+    layout = Beside(config) if options.beside else InOutput(config)
+    folder = layout.destination.folder
+    for start, done in CrossReferences(config, layout, problems, each=options.each, whole=options.whole).publish():
+        messages = [f"Left alone, because weblinks did not write it: {folder / path}" for path in done.foreign]
+        pages = counted(sum(path.endswith(".html") for path in done.files), "page")
+        removed = f", {counted(done.removed, 'old one')} removed" if done.removed else ""
+        messages.append(f"Cross references: {pages}{removed}. See {folder / start}")
+        if not quiet:
+            print(*map(harmless, messages), sep="\n", file=sys.stderr)

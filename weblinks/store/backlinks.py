@@ -1,0 +1,125 @@
+"""Follows the stored links backwards."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
+
+import orjson
+
+from weblinks.core.targets import INTERNAL, WEB
+from weblinks.store.connection import rows
+from weblinks.store.models.inventory import LINE, THIS_PAGE
+from weblinks.store.webrefs import as_json
+
+# A place is `number of the document * PLACE + line`: a site has millions, and integers sort as they should.
+PLACE = 1 << 32
+_SPELLING = LINE - 1
+_LISTED = "(SELECT value FROM json_each(?))"
+
+
+class Document(NamedTuple):
+    path: str
+    title: str
+
+
+class Referrer(NamedTuple):
+    path: str
+    title: str
+    links: list[tuple[int, str]]  # the line and href of each
+
+
+class Anchors(NamedTuple):
+    lines: dict[str, int] | None  # None if fragments into the page cannot be judged
+    labels: dict[str, str]
+
+
+class Incoming(NamedTuple):
+    """The places of all the links of a site, by what they lead to."""
+
+    documents: list[Document]  # in path order
+    internal: dict[str, dict[str, list[int]]]  # by resource, then by fragment as written
+    outside: dict[str, list[int]]  # by URL
+
+
+def is_resource(path: str) -> bool:
+    return rows("SELECT 1 FROM resource WHERE path = ?", path).fetchone() is not None
+
+
+def served_for(name: str) -> str | None:
+    """The resource that links to `name` get, `name` itself if they get none, and None if there are no such links."""
+    found = rows("SELECT coalesce(served, name) FROM target WHERE link_type = ? AND name = ?", INTERNAL, name)
+    return next((str(path) for (path,) in found), None)
+
+
+def targets_of_file(path: str) -> list[int]:
+    query = "SELECT id FROM target WHERE link_type = ? AND coalesce(served, name) = ?"
+    return [number for (number,) in rows(query, INTERNAL, path)]
+
+
+def targets_of_url(url: str) -> list[int]:
+    """Those of `url`, and of `url` with any fragment."""
+    query = "SELECT id FROM target WHERE link_type != ?1 AND (name = ?2 OR instr(name, ?2 || '#') = 1)"
+    return [number for (number,) in rows(query, INTERNAL, url)]
+
+
+def targets_of_webref(webref: int) -> list[int]:
+    """Those of its URL, of its former URLs, and of the webrefs that were merged into it."""
+    query = "SELECT t.id FROM target t JOIN webref w ON w.id = t.webref_id WHERE ? IN (w.id, w.merged_into)"
+    return [number for (number,) in rows(query, webref)]
+
+
+def referrers(
+    targets: Collection[int], wanted: Callable[[str], bool] | None = None, within: str | None = None
+) -> list[Referrer]:
+    """The documents that link to `targets` by a `wanted` href, in path order. The `#name` links `within` one count."""
+    hrefs = _hrefs(targets, wanted)
+    own = hrefs | _hrefs([THIS_PAGE], wanted) if within else hrefs
+    sought = frozenset(targets)
+    pages = [
+        number
+        for number, path, numbers in rows("SELECT id, path, targets FROM page")
+        if path == within or not sought.isdisjoint(orjson.loads(numbers))
+    ]
+    found = []
+    for path, title, packed in rows(f"SELECT path, title, links FROM page WHERE id IN {_LISTED}", as_json(pages)):
+        known = own if path == within else hrefs
+        links = [(link // LINE, known[link & _SPELLING]) for link in orjson.loads(packed) if link & _SPELLING in known]
+        if links:
+            found.append(Referrer(path, title, links))
+    return sorted(found)
+
+
+def _hrefs(targets: Iterable[int], wanted: Callable[[str], bool] | None) -> dict[int, str]:
+    found = rows(f"SELECT id, href FROM spelling WHERE target_id IN {_LISTED}", as_json(targets))
+    return {number: href for number, href in found if wanted is None or wanted(href)}
+
+
+def anchors_of(path: str) -> Anchors:
+    lines, labels = rows("SELECT anchors, labels FROM page WHERE path = ?", path).fetchone()
+    return Anchors(lines and orjson.loads(lines), orjson.loads(labels or "{}"))
+
+
+def incoming(is_use: Callable[[str], bool]) -> Incoming:
+    """Turn every link round. Web links count only in the documents that pass `is_use`."""
+    result = Incoming([], defaultdict(lambda: defaultdict(list)), defaultdict(list))
+    places: dict[int, list[int]] = {}
+    local: dict[int, str] = {}
+    web: set[int] = set()
+    query = """SELECT s.id, s.href, t.link_type, coalesce(t.served, t.name)
+               FROM spelling s LEFT JOIN target t ON t.id = s.target_id"""
+    for spelling, href, link_type, name in rows(query):
+        if link_type is None:
+            local[spelling] = href.partition("#")[2]
+        elif link_type == INTERNAL:
+            places[spelling] = result.internal[name][href.partition("#")[2]]
+        else:
+            places[spelling] = result.outside[name]
+            if link_type == WEB:
+                web.add(spelling)
+    for number, (path, title, packed) in enumerate(rows("SELECT path, title, links FROM page ORDER BY path")):
+        result.documents.append(Document(path, title))
+        links, start, own = orjson.loads(packed), number * PLACE, result.internal[path]
+        for link in links if is_use(path) else [link for link in links if link & _SPELLING not in web]:
+            found = places.get(link & _SPELLING)
+            (own[local[link & _SPELLING]] if found is None else found).append(start + link // LINE)
+    return result

@@ -1,0 +1,19 @@
+"""What the statistics count in the inventory."""
+
+import orjson
+
+from weblinks.core.targets import WEB
+from weblinks.store.connection import rows
+
+
+def served_targets() -> dict[int, str]:
+    """The resource that answers each internal target that has one."""
+    return dict(rows("SELECT id, served FROM target WHERE served IS NOT NULL"))
+
+
+def count_anchors() -> int:
+    return sum(len(orjson.loads(anchors)) for (anchors,) in rows("SELECT anchors FROM page WHERE anchors IS NOT NULL"))
+
+
+def web_urls() -> list[str]:
+    return [url for (url,) in rows("SELECT name FROM target WHERE link_type = ?", WEB)]
