@@ -5,7 +5,7 @@ from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import repeat
-from operator import itemgetter
+from operator import itemgetter, lt
 from typing import cast
 
 import turbohtml
@@ -148,7 +148,7 @@ def _svg_holders(svg: Element) -> Iterator[Holder]:
 def _placed(elements: list[Element]) -> tuple[list[Position], list[Element]]:
     """One element for each tag in the source: the tree builder clones an unclosed `a` into later blocks."""
     positions = [element.position or _IMPLIED for element in elements]
-    if len(set(positions)) == len(elements):
+    if all(map(lt, positions, positions[1:])):
         return positions, elements
     first: dict[object, Element] = {}
     for element in elements:
@@ -194,20 +194,24 @@ def _other_links(tree: turbohtml.Document) -> Iterator[tuple[Position, str, Elem
 
 
 def _read_anchors(tree: turbohtml.Document, document: Document) -> None:
-    positions, elements = _placed(tree.select("[id]"))
-    places = list(zip(positions, map(Element.attr, elements, repeat("id")), strict=True))
-    for position, element in zip(*_placed(tree.select("a[name]")), strict=True):
+    identified, named = tree.select("[id]"), tree.select("a[name]")
+    if not named:
+        document.anchors = {element.attr("id") or "": element.source_line or 1 for element in identified}
+        if len(document.anchors) == len(identified) and "" not in document.anchors:
+            return  # as on most pages, nothing is repeated
+    places = [(position, element.attr("id")) for position, element in zip(*_placed(identified), strict=True)]
+    for position, element in zip(*_placed(named), strict=True):
         name = element.attr("name")
         if name and name != element.attr("id"):
             places.append((position, name))
         if name and (label := one_line(element.text, 80)):
             document.labels.setdefault(name, label)
-    anchors = document.anchors
-    for position, anchor in sorted(places, key=_first):
-        if anchor in anchors:
-            document.duplicates.setdefault(anchor, position[0])
+    document.anchors = {}
+    for (line, _), anchor in sorted(places, key=_first):
+        if anchor in document.anchors:
+            document.duplicates.setdefault(anchor, line)
         elif anchor:
-            anchors[anchor] = position[0]
+            document.anchors[anchor] = line
 
 
 def decode_stylesheet(data: bytes, encoding: str | None = None) -> tuple[str, str]:

@@ -1,6 +1,5 @@
 """Resolves the links of documents, and packs them into a batch."""
 
-from array import array
 from collections.abc import Callable, Iterator
 from itertools import compress, count
 
@@ -56,19 +55,19 @@ class _Spellings(dict[str, int]):
         self._internal = targets.by_type[INTERNAL]
         self._scheme = scheme
         # Without its fragment an href is more common still.
-        self._addresses = {} if has_base else {"": THIS_PAGE, "#": THIS_PAGE}
+        self._addresses = {} if has_base else {"": THIS_PAGE}
         self._this_page_only: list[str] = []
 
     def __missing__(self, written: str) -> int:
         href = written.strip(URL_SPACE)
-        address = href[: href.find("#") + 1] or href  # with the `#`, before which a space is part of the path
+        address = href.partition("#")[0]
         target = self._addresses.get(address)
         if target is None:
             if len(href) > MAX_URL_LENGTH:
                 href, target = href[:200] + "…", self._targets.number_of("data:" if href.startswith("data:") else None)
             else:
                 target = self._targets.number_of(self.resolve(href))
-                if address.removeprefix(self._scheme)[:1] in "?#":
+                if address.removeprefix(self._scheme)[:1] in ("", "?"):
                     self._this_page_only.append(written)  # `?page=2` means something else on each page of a folder
                 elif target in self._internal:
                     self._addresses[address] = target
@@ -104,8 +103,8 @@ class BatchBuilder:
         page = ReadPage(
             path=path,
             title=document.title,
-            lines=array("I", document.lines),
-            spellings=array("I", spellings),
+            lines=document.lines,
+            spellings=spellings,
             targets=list(distinct - {THIS_PAGE}),
             web_links=[(document.lines[index], targets[index], document.text_of(index)) for index in links_to(web)],
             other_links=len(list(links_to(other))),
@@ -117,7 +116,7 @@ class BatchBuilder:
 
     def add_unreadable(self, path: str, cause: str) -> None:
         problem = Problem(Kind.UNREADABLE_PAGE.value, path, detail=cause)
-        self.batch.pages.append(ReadPage(path, "", array("I"), array("I"), [], [], 0, None, None, [problem]))
+        self.batch.pages.append(ReadPage(path, "", [], [], [], [], 0, None, None, [problem]))
 
     def _spell(self, document: Document, url: str) -> list[int]:
         base, has_base = base_of(document, url), document.base is not None

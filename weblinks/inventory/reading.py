@@ -3,6 +3,7 @@
 import asyncio
 import codecs
 import gc
+import io
 import multiprocessing
 import multiprocessing.connection
 import os
@@ -24,6 +25,8 @@ from weblinks.inventory.batching import BatchBuilder
 from weblinks.items import PageBatch
 
 MAX_PAGE_BYTES = 64 * 1024 * 1024
+# Without O_NONBLOCK, opening a FIFO waits for a writer.
+_OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 _BATCH_BYTES = 3_000_000
 _PAGE_OVERHEAD = 5_000  # what a page costs besides its size, in bytes of HTML
 _BATCHES_WORTH_A_POOL = 3
@@ -37,13 +40,16 @@ class Unreadable(Exception):
 def page_bytes(file: str | Path) -> bytes:
     """A page's content. Raises Unreadable, which names the cause."""
     try:
-        status = os.stat(file)
-        if not stat.S_ISREG(status.st_mode):
-            raise Unreadable("not a regular file")
-        if status.st_size > MAX_PAGE_BYTES:
-            raise Unreadable(f"larger than the limit of {MAX_PAGE_BYTES >> 20} MB")
-        with open(file, "rb", buffering=0) as opened:
-            return opened.read()
+        descriptor = os.open(file, _OPEN_FLAGS)
+        try:
+            status = os.fstat(descriptor)
+            if not stat.S_ISREG(status.st_mode):
+                raise Unreadable("not a regular file")
+            if status.st_size > MAX_PAGE_BYTES:
+                raise Unreadable(f"larger than the limit of {MAX_PAGE_BYTES >> 20} MB")
+            return io.FileIO(descriptor, closefd=False).readall()
+        finally:
+            os.close(descriptor)
     except OSError as error:
         raise Unreadable(error.strerror) from error
 
@@ -110,6 +116,7 @@ def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     gc.disable()  # reading makes no cycles
+    bytes(30_000_000)  # once it has freed a block this large, glibc stops giving each page's memory back to the kernel
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 
