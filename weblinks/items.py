@@ -1,6 +1,5 @@
 """What spiders yield. An item is a batch: Scrapy spends about 100 µs on each, and there are millions of links."""
 
-from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -19,8 +18,8 @@ class ReadPage(NamedTuple):
 
     path: str
     title: str
-    lines: "array[int]"
-    spellings: "array[int]"  # for each line, an index of `PageBatch.hrefs`
+    lines: list[int]
+    spellings: list[int]  # for each line, an index of `PageBatch.hrefs`
     targets: list[int]  # the distinct indexes of `PageBatch.targets`, without this page itself
     web_links: list[tuple[int, int, str]]  # line, index of `PageBatch.targets`, text
     other_links: int

@@ -1,7 +1,7 @@
 """Resolves the links of documents, and packs them into a batch."""
 
-from collections.abc import Callable, Iterator
-from itertools import compress, count
+from collections.abc import Callable, Sequence
+from operator import itemgetter
 
 import orjson
 
@@ -93,24 +93,21 @@ class BatchBuilder:
 
     def add(self, path: str, document: Document, *, has_anchors: bool) -> None:
         spellings = self._spell(document, self._address.url_of(path))
-        targets = list(map(self.batch.href_targets.__getitem__, spellings))
+        targets = _picked(self.batch.href_targets, spellings)
         distinct = set(targets)
-
-        def links_to(wanted: set[int]) -> Iterator[int]:
-            return compress(count(), map(wanted.__contains__, targets) if wanted else ())
-
-        web, other = (distinct & self._targets.by_type[link_type] for link_type in (WEB, OTHER))
+        web, other = (_indexes(targets, distinct & self._targets.by_type[each]) for each in (WEB, OTHER))
+        to_itself = _indexes(targets, distinct & {THIS_PAGE}) if has_anchors else []
         page = ReadPage(
             path=path,
             title=document.title,
             lines=document.lines,
             spellings=spellings,
             targets=list(distinct - {THIS_PAGE}),
-            web_links=[(document.lines[index], targets[index], document.text_of(index)) for index in links_to(web)],
-            other_links=len(list(links_to(other))),
+            web_links=[(document.lines[index], targets[index], document.text_of(index)) for index in web],
+            other_links=len(other),
             anchors=orjson.dumps(document.anchors).decode() if has_anchors else None,
             labels=orjson.dumps(document.labels).decode() if document.labels else None,
-            problems=_own_problems(path, document, links_to(distinct & {THIS_PAGE} if has_anchors else set())),
+            problems=_own_problems(path, document, to_itself),
         )
         self.batch.pages.append(page)
 
@@ -126,7 +123,15 @@ class BatchBuilder:
         return self._scopes[scope].of(document.hrefs, resolver(base, document.encoding))
 
 
-def _own_problems(path: str, document: Document, links_to_itself: Iterator[int]) -> list[Problem]:
+def _picked(values: list[int], indexes: list[int]) -> Sequence[int]:
+    return itemgetter(*indexes)(values) if len(indexes) > 1 else [values[index] for index in indexes]
+
+
+def _indexes(values: Sequence[int], wanted: set[int]) -> list[int]:
+    return [index for index, value in enumerate(values) if value in wanted] if wanted else []
+
+
+def _own_problems(path: str, document: Document, links_to_itself: list[int]) -> list[Problem]:
     """Those that the page alone shows."""
     anchors = document.anchors
     problems = [
@@ -135,6 +140,6 @@ def _own_problems(path: str, document: Document, links_to_itself: Iterator[int])
     ]
     for index in links_to_itself:
         href = document.hrefs[index].strip(URL_SPACE)
-        if not has_anchor(href[1:], anchors):
+        if href[1:] not in anchors and not has_anchor(href[1:], anchors):
             problems.append(Problem(Kind.MISSING_FRAGMENT.value, path, document.lines[index], href, href[1:], path))
     return problems

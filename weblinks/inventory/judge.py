@@ -70,9 +70,11 @@ def _unusable(targets: Mapping[int, Target]) -> dict[int, Kind]:
 
 def _lost_fragments(served: Mapping[int, str | None], anchors_of: Anchors) -> Iterator[links.Spelling]:
     anchors = {number: anchors_of[path] for number, path in served.items() if path and path in anchors_of}
-    for number, href, target in links.spellings_with_fragments():
-        if target in anchors and not has_anchor(href.partition("#")[2], anchors[target]):
-            yield links.Spelling(number, href, target)
+    return links.spellings(
+        number
+        for number, target, fragment in links.fragments()
+        if target in anchors and fragment not in anchors[target] and not has_anchor(fragment, anchors[target])
+    )
 
 
 class _Describer:

@@ -29,7 +29,7 @@ def list_site(root: Path, is_aside: Callable[[str], bool], is_private: Callable[
     if not root.is_dir():
         raise UserError(f"{root} is not a folder. Name the folder that holds the site's pages.")
     listing = Listing()
-    pending = [(str(root), "", False, {os.path.realpath(root): ""})]
+    pending = [(os.path.realpath(root), "", False, {os.path.realpath(root): ""})]
     while pending:
         folder, prefix, aside, above = pending.pop()
         try:
@@ -55,15 +55,20 @@ def list_site(root: Path, is_aside: Callable[[str], bool], is_private: Callable[
                 role = Role.ASIDE if aside or is_aside(path) else role_of(path)
                 stamp = _stamp(entry.path, status) if role in (Role.PAGE, Role.STYLESHEET) else None
                 listing.resources.append(Resource(path, role.value, status.st_size, stamp))
-            elif (real := os.path.realpath(entry.path)) in above:
+            elif (real := _real_path(entry)) in above:
                 listing.loops[path + "/"] = above[real]
             else:
-                pending.append((entry.path, path + "/", aside or is_aside(path + "/"), {**above, real: path + "/"}))
+                pending.append((real, path + "/", aside or is_aside(path + "/"), {**above, real: path + "/"}))
     if not any(resource.role == Role.PAGE for resource in listing.resources):
         raise UserError(f"There are no pages ({', '.join(PAGE_EXTENSIONS)}) in {root}. Is it the site's folder?")
     listing.resources.sort()
     listing.problems.sort()
     return listing
+
+
+def _real_path(folder: os.DirEntry[str]) -> str:
+    """Its parent's path is real already. On Windows a junction leads elsewhere too, without being a symlink."""
+    return os.path.realpath(folder.path) if folder.is_symlink() or os.name == "nt" else folder.path
 
 
 def _stamp(file: str, status: os.stat_result) -> str | None:

@@ -27,9 +27,9 @@ from weblinks.items import PageBatch
 MAX_PAGE_BYTES = 64 * 1024 * 1024
 # Without O_NONBLOCK, opening a FIFO waits for a writer.
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
-_BATCH_BYTES = 3_000_000
+_SMALL_BATCH, _LARGE_BATCH = 1_000_000, 12_000_000  # bytes of HTML
 _PAGE_OVERHEAD = 5_000  # what a page costs besides its size, in bytes of HTML
-_BATCHES_WORTH_A_POOL = 3
+_BATCHES_WORTH_A_POOL = 4
 _MAX_WORKERS = 8  # the one process that writes the store keeps up with no more
 
 
@@ -77,18 +77,18 @@ def _is_binary(data: bytes) -> bool:
 
 async def read_all(root: Path, address: Address, resources: Sequence[Resource]) -> AsyncIterator[PageBatch]:
     """Yield batches in the order of `resources`, whichever worker is done first."""
-    groups = list(_groups(resources))
-    workers = min(_cores(), len(groups), _MAX_WORKERS)
+    workers = min(_cores(), _MAX_WORKERS)
+    groups = list(_groups(resources, workers))
     if workers < 2 or len(groups) < _BATCHES_WORTH_A_POOL:
         for group in groups:
             yield read_batch(str(root), address, group)
         return
-    pool = ProcessPoolExecutor(workers, initializer=_start_worker)
+    pool = ProcessPoolExecutor(min(workers, len(groups)), initializer=_start_worker)
     ahead: deque[Future[PageBatch]] = deque()
     try:
         for group in groups:
             ahead.append(pool.submit(read_batch, str(root), address, group))
-            if len(ahead) > 4 * workers:
+            if len(ahead) > 2 * workers:
                 yield await asyncio.wrap_future(ahead.popleft())
         while ahead:
             yield await asyncio.wrap_future(ahead.popleft())
@@ -98,13 +98,15 @@ async def read_all(root: Path, address: Address, resources: Sequence[Resource]) 
         pool.shutdown(cancel_futures=True)
 
 
-def _groups(resources: Sequence[Resource]) -> Iterator[Sequence[Resource]]:
-    start = size = 0
-    for end, resource in enumerate(resources, 1):
-        size += resource.size + _PAGE_OVERHEAD
-        if size >= _BATCH_BYTES or end == len(resources):
+def _groups(resources: Sequence[Resource], workers: int) -> Iterator[Sequence[Resource]]:
+    """Large batches share more links; small ones at the end let the workers finish together."""
+    sizes = [resource.size + _PAGE_OVERHEAD for resource in resources]
+    left, start, size = sum(sizes), 0, 0
+    for end, page_size in enumerate(sizes, 1):
+        size += page_size
+        if size >= min(max(left // (4 * workers), _SMALL_BATCH), _LARGE_BATCH) or end == len(sizes):
             yield resources[start:end]
-            start, size = end, 0
+            left, start, size = left - size, end, 0
 
 
 def _cores() -> int:

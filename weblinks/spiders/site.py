@@ -1,5 +1,6 @@
 """`scrapy crawl site`: reads the local copy of a site into raw links. It sends no request."""
 
+import gc
 from collections.abc import AsyncIterator
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -35,6 +36,9 @@ class SiteSpider(WeblinksSpider):
         root = self.config.root
         if root is None:
             raise UserError('No site is named. Give its folder, or put root = "FOLDER" in weblinks.toml.')
+        # A scan makes millions of small objects and next to no cycles: looking for those is a tenth of its time.
+        held.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(1_000_000)
         self.site = StoredSite(root, self.config.base_url)
         self._scan = FolderScan(root, self.config)
         held.enter_context(open_store(self.config.db, create=True))

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from weblinks.core.errors import UserError
 from weblinks.store import schema
 from weblinks.store.models.base import database
 
-_PRAGMAS = {"foreign_keys": 1, "cache_size": -32_000}
+_PRAGMAS = {"foreign_keys": 1, "cache_size": -8_000}
 _BUSY_SECONDS = 30
 _TROUBLES = {
     "database is locked": "is being written by another program. Try again when that has finished",
@@ -71,3 +72,15 @@ def rows(query: str, *parameters: object) -> sqlite3.Cursor:
 def write_many(query: str, values: Iterable[Sequence[Any]]) -> None:
     """Ten times as fast as Peewee's `insert_many`."""
     database.cursor().executemany(query, values)
+
+
+def insert_rows(table: str, columns: Sequence[str], values: Iterable[Sequence[Any]]) -> None:
+    """Twice as fast again, by putting many rows in each statement."""
+    cells = list(chain.from_iterable(values))
+    insert, row = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ", f"({', '.join('?' * len(columns))})"
+    start = 0
+    for size in (64, 1):
+        step = size * len(columns)
+        starts = range(start, len(cells) - step + 1, step)
+        write_many(insert + ", ".join([row] * size), [cells[each : each + step] for each in starts])
+        start += len(starts) * step

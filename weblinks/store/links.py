@@ -1,6 +1,7 @@
 """Reads the inventory."""
 
 from collections.abc import Container, Iterable, Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 import orjson
@@ -53,8 +54,19 @@ def spellings_of(target_ids: Iterable[int]) -> Iterator[Spelling]:
     return map(Spelling._make, rows(query, as_json(target_ids)))
 
 
-def spellings_with_fragments() -> Iterator[tuple[int, str, int]]:
-    return rows("SELECT id, href, target_id FROM spelling WHERE instr(href, '#') AND target_id")
+def fragments() -> Iterator[tuple[int, int, str]]:
+    """The ID, target and fragment of each spelling that has one. Whole columns come three times as fast as rows."""
+    query = """SELECT json_group_array(id), json_group_array(target_id),
+                      json_group_array(substr(href, instr(href, '#') + 1))
+               FROM spelling WHERE id > ?1 AND id <= ?1 + ?2 AND instr(href, '#') AND target_id"""
+    last, step = rows("SELECT coalesce(max(id), 0) FROM spelling").fetchone()[0], 20_000
+    chunks = (map(orjson.loads, rows(query, start, step).fetchone()) for start in range(0, last, step))
+    return chain.from_iterable(zip(*columns, strict=True) for columns in chunks)
+
+
+def spellings(ids: Iterable[int]) -> Iterator[Spelling]:
+    query = "SELECT id, href, target_id FROM spelling WHERE id IN (SELECT value FROM json_each(?))"
+    return map(Spelling._make, rows(query, as_json(ids)))
 
 
 def places(spellings: Container[int], pages: Iterable[str]) -> Iterator[tuple[str, int, int]]:

@@ -2,16 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from itertools import count
-from operator import add
+from itertools import count, islice
+from operator import itemgetter
+from typing import Any
 
 import orjson
 
-from weblinks.core.resources import Problem, is_tester_page
+from weblinks.core.resources import Problem, Resource, is_tester_page
 from weblinks.core.targets import WEB, Target
 from weblinks.items import PageBatch, ReadPage, ScanStarted
 from weblinks.store import links, webrefs
-from weblinks.store.connection import rows, write_many
+from weblinks.store.connection import insert_rows, rows, write_many
 from weblinks.store.facts import recall, remember
 from weblinks.store.models.base import database
 from weblinks.store.models.inventory import LINE, THIS_PAGE
@@ -52,7 +53,7 @@ class ScanWriter:
     def _replace_resources(self) -> bool:
         stored, listed = set(links.resources()), set(self._scan.resources)
         write_many("DELETE FROM resource WHERE path = ?", ((each.path,) for each in stored - listed))
-        write_many("INSERT INTO resource VALUES (?, ?, ?, ?)", sorted(listed - stored))
+        insert_rows("resource", Resource._fields, (each for each in self._scan.resources if each not in stored))
         return stored != listed
 
     def _drop_pages(self) -> bool:
@@ -75,19 +76,16 @@ class ScanWriter:
             pages.append((number, *_page_row(page, target_ids, spelling_ids)))
             if page.web_links and not is_tester_page(page.path):
                 uses += [(number, line, target_ids[target], text) for line, target, text in page.web_links]
-        write_many(
-            """INSERT INTO page (id, path, title, link_count, web_count, other_count, problems, targets, anchors,
-                                 labels, links) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-            pages,
-        )
-        write_many("INSERT INTO web_link (page_id, line, target_id, text) VALUES (?, ?, ?, ?)", uses)
+        insert_rows("page", _PAGE_COLUMNS, pages)
+        insert_rows("web_link", ("page_id", "line", "target_id", "text"), uses)
 
     def _intern_targets(self, targets: list[Target]) -> Iterable[int]:
         new = [target for target in targets if target not in self._targets]
         self._targets.update(zip(new, self._target_ids, strict=False))
         ids = webrefs.register((name for link_type, name in new if link_type == WEB), "scan")
-        write_many(
-            "INSERT INTO target (id, link_type, name, webref_id) VALUES (?, ?, ?, ?)",
+        insert_rows(
+            "target",
+            ("id", "link_type", "name", "webref_id"),
             ((self._targets[each], *each, ids[each[1]] if each[0] == WEB else None) for each in new),
         )
         return map(self._targets.__getitem__, targets)
@@ -96,12 +94,13 @@ class ScanWriter:
         known = self._spellings
         if len(known) > _SPELLINGS_REMEMBERED:
             known.clear()
-        spellings = list(zip(hrefs, target_ids, strict=True))
-        new = [each for each in dict.fromkeys(spellings) if each not in known]
-        known.update(zip(new, count(self._last_spelling + 1)))
+        before = len(known)
+        offset = self._last_spelling + 1 - before
+        ids = [known.setdefault(each, len(known) + offset) for each in zip(hrefs, target_ids, strict=True)]
+        new = list(islice(reversed(known), len(known) - before))
         self._last_spelling += len(new)
-        write_many("INSERT INTO spelling (href, target_id) VALUES (?, ?)", new)  # SQLite counts on as we do
-        return list(map(known.__getitem__, spellings))
+        insert_rows("spelling", ("href", "target_id"), reversed(new))  # SQLite counts on as we do
+        return ids
 
     def needs_judging(self, judging: str) -> bool:
         return self.changed or recall("judging") != judging
@@ -124,8 +123,11 @@ class ScanWriter:
         database.commit()
 
 
+_PAGE_COLUMNS = "id path title link_count web_count other_count problems targets anchors labels links".split()  # noqa: SIM905
+
+
 def _page_row(page: ReadPage, target_ids: list[int], spelling_ids: list[int]) -> tuple[object, ...]:
-    packed = map(add, map(LINE.__mul__, page.lines), map(spelling_ids.__getitem__, page.spellings))
+    packed = [line * LINE + spelling_ids[each] for line, each in zip(page.lines, page.spellings, strict=True)]
     return (
         page.path,
         page.title,
@@ -136,29 +138,26 @@ def _page_row(page: ReadPage, target_ids: list[int], spelling_ids: list[int]) ->
         as_json(map(target_ids.__getitem__, page.targets)),
         page.anchors,
         page.labels,
-        as_json(packed),
+        orjson.dumps(packed).decode(),
     )
 
 
 def _replace_problems(problems: Iterable[Problem], run: int) -> None:
     """Write only the difference, and keep the age of a problem whose line has moved."""
-    columns = ", ".join(Problem._fields)
-    wanted: Counter[tuple[object, ...]] = Counter(problems)
-    gone, first_runs = [], {}
-    for number, first_run, *values in rows(f"SELECT id, first_run, {columns} FROM problem"):
-        stored = tuple(values)
-        if wanted.get(stored):
-            wanted[stored] -= 1
-        else:
-            gone.append(number)
-            first_runs[_identity(stored)] = first_run
+    new, gone = problems, list[int]()
+    first_runs = {}
+    if stored := rows(f"SELECT {', '.join(Problem._fields)}, id, first_run FROM problem").fetchall():
+        wanted: Counter[Any] = Counter(problems)
+        for row in stored:
+            if wanted.get(problem := row[:-2]):
+                wanted[problem] -= 1
+            else:
+                gone.append(row[-2])
+                first_runs[_identity(problem)] = row[-1]
+        new = list(wanted.elements())
     rows(f"DELETE FROM problem WHERE id IN {_LISTED}", as_json(gone))
-    write_many(
-        f"INSERT INTO problem ({columns}, first_run) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        ((*each, first_runs.get(_identity(each), run)) for each in wanted.elements()),
-    )
+    dated = ((*each, first_runs.get(_identity(each), run)) for each in new)
+    insert_rows("problem", (*Problem._fields, "first_run"), dated)
 
 
-def _identity(problem: tuple[object, ...]) -> tuple[object, ...]:
-    kind, page, _, href, fragment, *_ = problem
-    return kind, page, href, fragment
+_identity = itemgetter(*map(Problem._fields.index, ("kind", "page", "href", "fragment")))
