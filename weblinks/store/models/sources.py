@@ -8,8 +8,16 @@ from weblinks.store.models.base import Table
 class SourceUse(Table):
     """One token at one place. Its ID may be unknown to the register."""
 
-    source = peewee.TextField()  # a file relative to the store, or a table and its column
+    source = peewee.TextField(index=True)  # a file relative to the store, or a table and its column
     key = peewee.TextField(null=True)  # of the row, in a table
     line = peewee.IntegerField()
     page = peewee.TextField(null=True)  # what the row becomes
     webref_id = peewee.IntegerField(index=True)
+
+
+class MappedSource(Table):
+    """A file or a column that the map covers, whether or not it holds a token."""
+
+    name = peewee.TextField(primary_key=True)  # as in `source_use`
+    description = peewee.TextField()  # JSON: how to read it again
+    mapped_at = peewee.TextField()

@@ -1,0 +1,76 @@
+"""Encoding and decoding for site generators.
+
+from weblinks.api import Webrefs
+
+webrefs = Webrefs()
+note = webrefs.encode("See https://example.org/.")
+html = webrefs.decode(note)
+"""
+
+import logging
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from weblinks import project
+from weblinks.core.edits import applied
+from weblinks.core.errors import UserError
+from weblinks.core.text import Text
+from weblinks.core.tokens import Link, Page
+from weblinks.sources.decoding import unknown_in_text
+from weblinks.sources.encoding import encode_text
+from weblinks.store import source_map
+from weblinks.store.connection import open_store
+from weblinks.store.tokens import read_register
+
+__all__ = ["UserError", "Webrefs"]
+
+_log = logging.getLogger("weblinks")
+
+
+class Webrefs:
+    """The register of one store: `db`, or the one that the command would find from the current folder."""
+
+    def __init__(self, db: str | os.PathLike[str] | None = None) -> None:
+        self._config = project.load(overrides={"db": Path(db)} if db else None)
+        self._links: dict[str, Link] = {}
+        self._version: object = None
+        self.missing: list[str] = []  # the unknown IDs that decoding has met
+
+    def encode(self, text: str, *, hrefs: bool = False, markdown: bool = False) -> str:
+        """`text` with tokens for its URLs, which are registered before this returns."""
+        return applied(text, encode_text(text, self._config, _log.warning, hrefs=hrefs, markdown=markdown))
+
+    def decode(self, text: str, *, show_url: bool = False, anchors: bool = False) -> str:
+        """`text` with HTML links for its tokens. The rest of it is not escaped."""
+        return self._decoded(text, Page({}, show_url, anchors))
+
+    def jinja_filter(self, *, show_url: bool = False, anchors: bool = False) -> Callable[..., str]:
+        """For `environment.filters["webrefs"]`. Under autoescape, it escapes what is not marked safe."""
+        from weblinks.exporters.token_filter import token_filter
+
+        return token_filter(self._decoded, show_url, anchors)
+
+    def _decoded(self, content: str, page: Page) -> str:
+        page.links, text = self._current_links(), Text(content, "utf-8", b"")
+        if unknown := unknown_in_text(text, page.links):
+            self.missing += [use.id for use in unknown]
+            with open_store(self._config.db):
+                source_map.add(unknown)
+        return applied(content, page.edits(text))
+
+    def _current_links(self) -> dict[str, Link]:
+        """Read again only when the store has changed: a generator decodes thousands of texts, and may run for days."""
+        version = [_version(f"{self._config.db}{suffix}") for suffix in ("", "-wal")]
+        if version != self._version:
+            with open_store(self._config.db):
+                self._links, self._version = read_register().links, version
+        return self._links
+
+
+def _version(path: str) -> tuple[int, int] | None:
+    try:
+        status = os.stat(path)
+    except FileNotFoundError:
+        return None
+    return status.st_mtime_ns, status.st_size

@@ -1,0 +1,105 @@
+"""What the verbs that work on sources share: their options, their diff and their messages."""
+
+import functools
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from weblinks.cli._options import Settings, with_settings
+from weblinks.config import Config
+from weblinks.config.sources import TableKeys
+from weblinks.core.edits import Edit, text_patch
+from weblinks.core.errors import UserError
+from weblinks.core.text import Text, counted
+from weblinks.exporters.listing import harmless
+from weblinks.sources import locating
+from weblinks.sources.contents import decoded
+from weblinks.sources.source import Source
+from weblinks.store.journal import Change
+from weblinks.store.source_map import STANDARD_INPUT
+
+write_option = click.option("--write", is_flag=True, help="Make the changes. Without it, they are only shown.")
+
+
+def say(message: str) -> None:
+    print(harmless(message), file=sys.stderr)
+
+
+def print_diff(lines: Iterable[str]) -> None:
+    sys.stdout.writelines("\t".join(map(harmless, line.split("\t"))) + "\n" for line in lines)
+
+
+def files_and_cells(changes: list[Change]) -> str:
+    cells = sum(1 for each in changes if each.cell)
+    return amounts(len(changes) - cells, cells)
+
+
+def amounts(files: int, cells: int) -> str:
+    return " and ".join([counted(files, "file")] * bool(files or not cells) + [counted(cells, "cell")] * bool(cells))
+
+
+def say_outcome(summary: str, changes: list[Change], written: bool) -> None:
+    advice = "Written; `weblinks undo` reverses it." if written else "Nothing was changed: add --write."
+    say(f"{summary} in {files_and_cells(changes)}. {advice}" if changes else "Nothing to change.")
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """The sources that the command line names."""
+
+    config: Config
+    patterns: tuple[str, ...]
+    table: TableKeys | None
+
+    @property
+    def is_filter(self) -> bool:
+        return self.patterns == (STANDARD_INPUT,)
+
+    def sources(self, *, mapped_too: bool = False) -> list[Source]:
+        """If it names none: those of the settings, and failing them or if asked, those of the map."""
+        config = self.config
+        if STANDARD_INPUT in self.patterns:
+            raise UserError("`-` filters standard input by itself, for encode, decode and translate.")
+        if self.table:
+            return [locating.table_source(self.table, config)]
+        sources = locating.named((Path(each).expanduser().absolute() for each in self.patterns), config, say)
+        if not self.patterns:
+            sources = locating.configured(config, say)
+            if mapped_too or not sources:
+                sources = locating.distinct([*sources, *locating.remembered(config)])
+        if not sources:
+            raise UserError("There are no sources. Name files or globs here, or as `sources` in weblinks.toml.")
+        return sources
+
+    def filter(self, editor: Callable[[Text], list[Edit]]) -> None:
+        data = sys.stdin.buffer.read()
+        text = decoded("Standard input", data, self.config.source_encoding)
+        sys.stdout.buffer.write(text_patch("Standard input", data, text, editor(text)).applied_to(data))
+
+
+def with_sources(verb: Callable[..., None]) -> Callable[..., None]:
+    """Adds the argument SOURCES, its options and the shared ones, and passes them to `verb` as `chosen`."""
+
+    @click.argument("patterns", nargs=-1, metavar="[SOURCES]...")
+    @click.option("--column", "columns", multiple=True, metavar="NAME", help="A text column of a CSV or SQLite file.")
+    @click.option("--key", metavar="NAME", help="The column that tells its rows apart. [default: ID]")
+    @click.option("--table", metavar="NAME", help="The table, in a SQLite file that has several.")
+    @click.option("--page", metavar="PATTERN", help="The page that a row becomes, such as Notes/Note_{ID}.htm.")
+    @click.option("--encoding", metavar="NAME", help="Of sources without a byte order mark. [default: utf-8]")
+    @with_settings
+    @functools.wraps(verb)
+    def run(settings: Settings, patterns: tuple[str, ...], columns: tuple[str, ...], **arguments: Any) -> None:
+        key, table, page, encoding = map(arguments.pop, ("key", "table", "page", "encoding"))
+        config, keys = settings.load(source_encoding=encoding), None
+        if columns or key or table or page:
+            if len(patterns) != 1 or not columns or STANDARD_INPUT in patterns:
+                raise UserError("A table takes one file and its columns, as in: notes.csv --column Text --key ID.")
+            file = Path(patterns[0]).expanduser().absolute()
+            keys = TableKeys(file, key or "ID", columns, table, page, encoding and config.source_encoding)
+        verb(chosen=Chosen(config, patterns, keys), **arguments)
+
+    return run

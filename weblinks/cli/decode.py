@@ -1,0 +1,82 @@
+"""`weblinks decode`: tokens into links."""
+
+import re
+import sys
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import click
+
+from weblinks.cli._sources import Chosen, say, with_sources
+from weblinks.core.edits import Edit
+from weblinks.core.errors import UserError
+from weblinks.core.text import Text, counted
+from weblinks.core.tokens import MISSING, Page, token_for
+from weblinks.exits import FINDINGS
+from weblinks.sources import locating
+from weblinks.sources.decoding import Decoder, unknown_in_text
+from weblinks.sources.source import Source, place
+from weblinks.store import source_map
+from weblinks.store.connection import open_store
+from weblinks.store.tokens import read_register
+
+
+@click.command("decode")
+@click.option("-o", "--output", type=Path, metavar="FOLDER", help="Write files here. [default: standard output]")
+@click.option("--suffix", metavar=".EXT", help="Give those files this extension, such as .htm.")
+@click.option("--show-url", is_flag=True, help="Add each URL in brackets, for print.")
+@click.option("--anchors", is_flag=True, help="Give each link a unique id.")
+@with_sources
+def command(chosen: Chosen, output: Path | None, suffix: str | None, show_url: bool, anchors: bool) -> None:
+    """Turn the tokens in your notes into links. The notes themselves are never changed.
+
+    SOURCES are files, folders or globs; by default, those of weblinks.toml. `-` filters standard input to standard
+    output. The exit status is 1 if a token has no record.
+
+    \b
+    Examples:
+      weblinks decode "notes/**/*.txt" --output site/notes --suffix .htm
+      weblinks decode notes.db --table Notes --column Text --page "Note_{ID}.htm" --output site
+    """
+    if (chosen.is_filter and output) or (suffix and not (output and re.fullmatch(r"[\w.]*\w", suffix))):
+        raise UserError("--output is a folder for files, not for `-`; --suffix needs it, and an extension like .htm.")
+    with open_store(chosen.config.db):
+        links = read_register().links
+        new_page = partial(Page, links, show_url, anchors)
+        if chosen.is_filter:
+            unknown = _filter(chosen, new_page())
+        else:
+            decoder, sources = Decoder(new_page), chosen.sources()
+            if output:
+                extension = suffix and "." + suffix.lstrip(".")
+                files = decoder.into_folder(sources, output, extension, _never_overwritten(chosen, sources))
+                say(f"{counted(len(decoder.uses), 'token')} decoded, into {counted(files, 'file')} in {output}.")
+            else:
+                sys.stdout.buffer.writelines(decoder.stream(sources))
+            unknown = [use for use in decoder.uses if use.id not in links]
+    for use in unknown:
+        say(f"{place(use.source, use.key, use.line)}: {MISSING}: {token_for(use.id)} is not in the register.")
+    if unknown:
+        sys.exit(FINDINGS)
+
+
+def _filter(chosen: Chosen, page: Page) -> list[source_map.TokenUse]:
+    unknown = []
+
+    def edits(text: Text) -> list[Edit]:
+        unknown.extend(unknown_in_text(text, page.links))
+        return page.edits(text)
+
+    chosen.filter(edits)
+    if unknown:
+        source_map.add(unknown)
+    return unknown
+
+
+def _never_overwritten(chosen: Chosen, sources: list[Source]) -> list[Path]:
+    """Every source that we know of, not only those of this run."""
+    known = [*sources, *locating.remembered(chosen.config)]
+    with suppress(UserError, OSError):
+        known += locating.configured(chosen.config, lambda _: None) if chosen.patterns else []
+    return [chosen.config.db, *(each.path for each in known)]

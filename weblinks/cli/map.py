@@ -1,0 +1,52 @@
+"""`weblinks map`: which source uses which webref."""
+
+import click
+
+from weblinks.cli._listing import format_option
+from weblinks.cli._sources import Chosen, say, with_sources
+from weblinks.core import clock
+from weblinks.core.text import counted
+from weblinks.exporters.listing import print_listing
+from weblinks.sources.mapping import map_sources
+from weblinks.store import source_map
+from weblinks.store.connection import open_store
+
+
+@click.command("map")
+@click.option("--list", "every_use", is_flag=True, help="List every use, instead of the disagreements.")
+@format_option
+@with_sources
+def command(chosen: Chosen, every_use: bool, form: str) -> None:
+    """Record where your notes use each webref, and list where that and the last scan disagree.
+
+    SOURCES are files, folders or globs. Without any, the whole map is made anew from those of weblinks.toml.
+
+    \b
+    Examples:
+      weblinks map
+      weblinks map "notes/*.txt" --list --format csv
+    """
+    with open_store(chosen.config.db):
+        sources = chosen.sources()
+        uses = map_sources(sources, whole=not chosen.patterns)
+        mapped_at, scanned_at = source_map.mapped_at(), source_map.scanned_at()
+        findings = source_map.uses()
+        unknown = [each for each in findings if each.url is None]
+        disagreements = source_map.disagreements() if scanned_at else []
+    print_listing(source_map.Finding._fields, findings if every_use else unknown + disagreements, form)
+    webrefs = counted(len({use.id for use in uses}), "webref")
+    say(f"{counted(len(uses), 'use')} of {webrefs} in {counted(len(sources), 'source')}.")
+    if unknown:
+        say(f"{counted(len(unknown), 'token')} with no record in the register.")
+    if mapped_at and scanned_at:
+        say(f"Map: {_age(mapped_at)}. Scan: {_age(scanned_at)}. {counted(len(disagreements), 'disagreement')}.")
+    else:
+        say("There is no scan to compare the map with. `weblinks check SITE` makes one.")
+
+
+def _age(stamp: str) -> str:
+    seconds = (clock.now() - clock.moment_of(stamp)).total_seconds()
+    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        if seconds >= length:
+            return f"{stamp} UTC, {counted(int(seconds // length), unit)} ago"
+    return f"{stamp} UTC, just now"

@@ -1,0 +1,96 @@
+"""Tokens, such as `+W123W+`, and the links that they decode to."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from html import escape
+from typing import NamedTuple
+
+from weblinks.core.edits import Edit
+from weblinks.core.text import Text
+from weblinks.core.urls import WEB_SCHEMES, resolve
+
+TOKEN = re.compile(r"\+W([0-9]++)W\+")
+MISSING = "Missing Reference"
+DEFUNCT = " (Defunct)"
+STRAY_BYTE = re.compile("[\ud800-\udfff]")
+
+_ANCHOR = re.compile(r"webref-[0-9]++(?:-[0-9]++)?")
+_SCRIPT_SCHEMES = ("javascript:", "vbscript:", "data:")
+
+
+class Token(NamedTuple):
+    start: int
+    end: int
+    id: str  # digits without leading zeros: there may be more than an integer can hold
+
+
+class Link(NamedTuple):
+    """What a token stands for."""
+
+    id: str  # of the webref at the end of its merges
+    url: str
+    display_text: str | None
+    defunct: bool
+
+    @property
+    def text(self) -> str:
+        return self.display_text or "Link"
+
+
+def token_for(number: str) -> str:
+    return f"+W{number}W+"
+
+
+def find_tokens(text: str) -> Iterator[Token]:
+    return (Token(*match.span(), match[1].lstrip("0") or "0") for match in TOKEN.finditer(text))
+
+
+def translations(text: str, links: Mapping[str, Link]) -> list[Edit]:
+    """The edits that give each merged webref's token the ID that it was merged into."""
+    tokens = (each for each in find_tokens(text) if each.id in links and links[each.id].id != each.id)
+    return [Edit(each.start, each.end, token_for(links[each.id].id)) for each in tokens]
+
+
+@dataclass
+class Page:
+    """Decodes the texts of one page, within which no two links may have the same `id`."""
+
+    links: Mapping[str, Link]
+    show_url: bool = False
+    anchors: bool = False
+    _taken: set[str] = field(default_factory=set)
+    _counts: dict[str, int] = field(default_factory=dict)
+
+    def edits(self, text: Text) -> list[Edit]:
+        if self.anchors:
+            self._taken.update(_ANCHOR.findall(text.content))
+        edits = [Edit(start, end, self._html(number)) for start, end, number in find_tokens(text.content)]
+        if all(each.text.isascii() for each in edits):
+            return edits
+        if text.encoding.startswith("utf") and not STRAY_BYTE.search(text.content):
+            return edits
+        # Character references read the same in every encoding, and this text's may be one that we were not told.
+        return [each._replace(text=each.text.encode("ascii", "xmlcharrefreplace").decode()) for each in edits]
+
+    def _html(self, number: str) -> str:
+        link = self.links.get(number)
+        if link is None:
+            return MISSING
+        url = escape(link.url)
+        href = "" if _runs_script(link.url) else f' href="{url}"'
+        anchor = f' id="{self._anchor(number)}"' if self.anchors else ""
+        shown = f" ({url})" if self.show_url else ""
+        return f"<a{href}{anchor}>{escape(link.text)}</a>{shown}{DEFUNCT if link.defunct else ''}"
+
+    def _anchor(self, number: str) -> str:
+        while True:
+            count = self._counts[number] = self._counts.get(number, 0) + 1
+            anchor = f"webref-{number}" if count == 1 else f"webref-{number}-{count}"
+            if anchor not in self._taken:
+                return anchor
+
+
+def _runs_script(url: str) -> bool:
+    """An import keeps a malformed URL as it was typed, whatever it is."""
+    return not url.startswith(WEB_SCHEMES) and (resolve(url) or "").startswith(_SCRIPT_SCHEMES)

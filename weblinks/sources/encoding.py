@@ -1,0 +1,113 @@
+"""Replaces the URLs in sources, or in one text, with tokens."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import partial
+
+from weblinks.config import Config
+from weblinks.core.edits import Edit, Lines
+from weblinks.core.encoding import Register, encoded
+from weblinks.core.errors import UserError
+from weblinks.core.text import counted, one_line
+from weblinks.core.tokens import STRAY_BYTE, find_tokens
+from weblinks.sources import locating
+from weblinks.sources.contents import Contents, read
+from weblinks.sources.locating import Say
+from weblinks.sources.planning import Plan, plan
+from weblinks.sources.source import Passage, Source, place
+from weblinks.store import source_map
+from weblinks.store.connection import open_store, transaction
+from weblinks.store.source_map import STANDARD_INPUT
+from weblinks.store.tokens import commit_ids, read_register
+
+Place = Callable[[int], str]  # of a line
+
+
+class Encoder:
+    """Gives out IDs in memory alone, so that a dry run shows the real ones and changes nothing."""
+
+    def __init__(self, config: Config, say: Say, *, hrefs: bool = False) -> None:
+        self._config, self._say, self._hrefs = config, say, hrefs
+        self.register = Register()
+        self._mapped_unknown: list[source_map.TokenUse] = []
+        if config.db.exists():
+            with open_store(config.db):
+                self.register, self._mapped_unknown = read_register(), source_map.unknown_uses()
+        self._known = set(self.register.links)
+        self._unknown: dict[str, str] = {}  # the first place of each ID
+
+    def plan(self, sources: Sequence[Source]) -> Plan:
+        def editor(contents: Contents, passage: Passage) -> list[Edit]:
+            return self.edits(passage.text.content, partial(contents.place, passage), contents.source.markdown)
+
+        result = plan(sources, editor, self._say)
+        if self.register.new:
+            self._read_the_others(sources)
+        self.refuse_clashes(name for each in sources for name in each.names(self._config.db.parent.resolve()).values())
+        return result
+
+    def edits(self, text: str, where: Place, markdown: bool) -> list[Edit]:
+        self._note_unknown(text, where)
+        result = encoded(text, self.register, markdown=markdown, hrefs=self._hrefs)
+        lines = Lines(text)
+        for start, written, reason in result.left:
+            at = where(lines.at(start))
+            if STRAY_BYTE.search(written):
+                raise UserError(
+                    f"{at}: the URL {one_line(written)} has bytes that are not UTF-8. "
+                    "Name the text's encoding, as in --encoding windows-1252."
+                )
+            self._say(f"{at}: left {one_line(written)} alone: {reason}.")
+        return result.edits
+
+    def _note_unknown(self, text: str, where: Place) -> None:
+        lines = Lines(text)
+        for start, _, number in find_tokens(text):
+            if number not in self._known and number not in self._unknown:
+                self._unknown[number] = where(lines.at(start))
+
+    def _read_the_others(self, sources: Iterable[Source]) -> None:
+        """The sources in the settings may hold tokens too, though this run was given others."""
+        done = {(each.path, each.table, each.columns) for each in sources}
+        with suppress(UserError, OSError):  # what is wrong with those is for the run that is given them
+            for source in locating.configured(self._config, lambda _: None):
+                if (source.path, source.table, source.columns) not in done:
+                    contents = read(source)
+                    for passage in contents.passages:
+                        self._note_unknown(passage.text.content, partial(contents.place, passage))
+
+    def refuse_clashes(self, names_read: Iterable[str] = ()) -> None:
+        fresh = set(names_read)
+        mapped = {use.id: place(*use[:3]) for use in self._mapped_unknown if use.source not in fresh}
+        unknown = mapped | self._unknown
+        for number in self.register.new.values():
+            if number in unknown:
+                raise UserError(
+                    f"{unknown[number]} already has +W{number}W+, which the store {self._config.db} does not know and "
+                    "would now give to another URL. That is the wrong store: name the right one with --db, or first "
+                    "run `weblinks refs import`. If the token is a mistake, remove it and run `weblinks map`."
+                )
+        if self._unknown:
+            number, where = next(iter(self._unknown.items()))
+            self._say(f"{counted(len(self._unknown), 'ID')} not in the register, first +W{number}W+ at {where}.")
+
+
+def encode_text(text: str, config: Config, say: Say, *, hrefs: bool = False, markdown: bool = False) -> list[Edit]:
+    """The edits for a text that is no file of ours. Their IDs are in the store when this returns."""
+
+    def planned(say: Say) -> tuple[Register, list[Edit]]:
+        encoder = Encoder(config, say, hrefs=hrefs)
+        edits = encoder.edits(text, partial(place, STANDARD_INPUT, None), markdown)
+        encoder.refuse_clashes()
+        return encoder.register, edits
+
+    register, edits = planned(say)
+    if register.new:
+        with open_store(config.db, create=True), transaction():
+            try:
+                with transaction():
+                    commit_ids(register)
+            except UserError:  # a parallel build took those IDs; under this lock, none can again
+                register, edits = planned(lambda _: None)
+                commit_ids(register)
+    return edits

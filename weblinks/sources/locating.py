@@ -1,0 +1,117 @@
+"""Finds the sources that the command line, the settings or the map name."""
+
+import dataclasses
+import glob
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from w3lib.encoding import read_bom
+
+from weblinks.config import Config
+from weblinks.config.sources import TableKeys
+from weblinks.core.errors import UserError
+from weblinks.sources.source import Source, has_no_links, shown
+from weblinks.store import cells, source_map
+from weblinks.store.connection import open_store
+
+Say = Callable[[str], None]
+
+_SQLITE = b"SQLite format 3\0"
+_TABLE_HINT = "Name its text and key columns with --column and --key, or under [[source_tables]] in weblinks.toml"
+
+
+def configured(config: Config, say: Say) -> list[Source]:
+    tables = [table_source(each, config) for each in config.source_tables]
+    return distinct([*tables, *named(config.sources, config, say)])
+
+
+def remembered(config: Config) -> list[Source]:
+    """Those in the map that still exist."""
+    if not config.db.exists():
+        return []
+    with open_store(config.db):
+        descriptions = dict.fromkeys(source_map.descriptions().values())
+    folder = config.db.parent.resolve()
+    sources = (Source.from_description(each, folder) for each in descriptions)
+    return distinct(each for each in sources if each.path.is_file())
+
+
+def named(patterns: Iterable[Path], config: Config, say: Say) -> list[Source]:
+    """Files, folders and globs. A table among them is read as the settings describe it."""
+    tables = [(os.path.realpath(each.file), each) for each in config.source_tables]
+    sources: list[Source] = []
+    for pattern in patterns:
+        for base, path in _matches(pattern, config):
+            if described := [table_source(each, config) for real, each in tables if real == os.path.realpath(path)]:
+                sources += described
+            elif not (reason := _not_prose(path, config.source_encoding)):
+                sources.append(Source(path, base, config.source_encoding))
+            elif pattern.is_file():
+                raise UserError(f"{shown(path)} {reason}.")
+            else:
+                say(f"Skipped: {shown(path)} {reason}.")
+    return distinct(sources)
+
+
+def table_source(keys: TableKeys, config: Config) -> Source:
+    base = keys.file.parent.resolve()
+    path, columns = base / keys.file.name, tuple(dict.fromkeys(keys.columns))
+    if not columns or keys.key.lower() in map(str.lower, columns):
+        raise UserError(f"{shown(path)} needs at least one text column, and another column as its key.")
+    if _head(path).startswith(_SQLITE):
+        table = keys.table or cells.only_table(path)
+        return Source(path, base, keys.encoding or "utf-8", "sqlite", table, keys.key, columns, keys.page)
+    if keys.table:
+        raise UserError(f"{shown(path)} is not a SQLite file. Name no table for a CSV file.")
+    return Source(path, base, keys.encoding or config.source_encoding, "csv", "", keys.key, columns, keys.page)
+
+
+def distinct(sources: Iterable[Source]) -> list[Source]:
+    """Each file or table once, with all its columns, and by its own name rather than a link's."""
+    found: dict[tuple[str, str], Source] = {}
+    for source in sources:
+        first = found.setdefault(identity := (os.path.realpath(source.path), source.table.lower()), source)
+        if source is first or source.kind != first.kind:
+            continue
+        more = (each for each in source.columns if each.lower() not in map(str.lower, first.columns))
+        kept = first if has_no_links(first.path) else source
+        found[identity] = dataclasses.replace(kept, columns=(*first.columns, *more))
+    return list(found.values())
+
+
+def _matches(pattern: Path, config: Config) -> list[tuple[Path, Path]]:
+    """Each file, with the folder that it was sought in. What exists is no glob, whatever brackets its name has."""
+    if pattern.is_file():
+        base = pattern.parent.resolve()
+        return [(base, base / pattern.name)]
+    existing = next((each for each in (pattern, *pattern.parents) if each.is_dir()), pattern.parent)
+    base = existing.resolve()
+    rest = "**/*" if existing == pattern else pattern.relative_to(existing).as_posix()
+    store, report = str(config.db.resolve()), config.output.resolve()
+    paths = (base / name for name in sorted(glob.iglob(rest, root_dir=base, recursive=True)))
+    matches = [
+        (base, path)
+        for path in paths
+        if path.is_file()
+        and not (path.name == "weblinks.toml" or str(path).startswith(store) or path.is_relative_to(report))
+    ]
+    if not matches:
+        raise UserError(f"No file matches {shown(pattern)}.")
+    return matches
+
+
+def _head(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(1024)
+
+
+def _not_prose(path: Path, encoding: str) -> str | None:
+    """Read as prose, a CSV file would lose the cells after a URL to that URL."""
+    head = _head(path)
+    if head.startswith(_SQLITE) or path.suffix.lower() in (".csv", ".tsv"):
+        return f"is a table. {_TABLE_HINT}"
+    binary = b"\0" in head and not (read_bom(head)[0] or encoding).startswith(("utf-16", "utf-32"))
+    if binary or head.startswith((b"%PDF-", b"{\\rtf")):
+        return "is not plain text. If it is UTF-16 without a byte order mark, give --encoding utf-16"
+    return None

@@ -1,0 +1,41 @@
+"""Keeps the map in step with the sources."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from weblinks.core.edits import Lines
+from weblinks.core.tokens import find_tokens
+from weblinks.sources.contents import Contents, read
+from weblinks.sources.source import Passage, Source
+from weblinks.store import source_map
+from weblinks.store.connection import store_folder
+from weblinks.store.source_map import STANDARD_INPUT, TokenUse
+
+
+def passage_uses(name: str, passage: Passage) -> Iterator[TokenUse]:
+    lines = Lines(passage.text.content)
+    for token in find_tokens(passage.text.content):
+        yield TokenUse(name, passage.key, lines.at(token.start), passage.page, token.id)
+
+
+def uses_in(contents: Contents, folder: Path) -> list[TokenUse]:
+    """`folder` is the store's."""
+    names = contents.source.names(folder)
+    return [use for passage in contents.passages for use in passage_uses(names[passage.column], passage)]
+
+
+def record(sources: Iterable[Source], uses: Iterable[TokenUse], *, whole: bool = False) -> None:
+    """Other sources stay in the map for as long as their files exist, unless these are the `whole` of them."""
+    folder = store_folder().resolve()
+    descriptions = {name: each.described(folder) for each in sources for name in each.names(folder).values()}
+    others = ((name, each) for name, each in source_map.descriptions().items() if name not in descriptions)
+    dropped = [name for name, each in others if whole or not Source.from_description(each, folder).path.exists()]
+    source_map.replace(descriptions, uses, [*dropped, STANDARD_INPUT] if whole else dropped)
+
+
+def map_sources(sources: Iterable[Source], *, whole: bool = False) -> list[TokenUse]:
+    folder = store_folder().resolve()
+    existing = [each for each in sources if each.path.exists()]
+    uses = [use for source in existing for use in uses_in(read(source), folder)]
+    record(existing, uses, whole=whole)
+    return uses

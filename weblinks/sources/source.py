@@ -1,0 +1,71 @@
+"""A source, and the passages of text in it: a whole file, or the cells of some columns."""
+
+import json
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from weblinks.core.text import Text
+from weblinks.core.urls import site_name
+from weblinks.store.paths import disk_path, stored_path
+
+
+def shown(path: Path) -> str:
+    """A path as its user would type it."""
+    with suppress(ValueError):  # on another drive
+        return site_name(os.path.relpath(path))
+    return site_name(str(path))
+
+
+def has_no_links(path: Path) -> bool:
+    """Whether an absolute path gets to its file without a symbolic link."""
+    return Path(os.path.realpath(path)) == path
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path  # `base` and the names that lead from there to the file
+    base: Path  # the folder in which it was sought, without symbolic links
+    encoding: str = "utf-8"
+    kind: Literal["file", "csv", "sqlite"] = "file"
+    table: str = ""
+    key: str = ""
+    columns: tuple[str, ...] = ("",)  # a plain file has one, without a name
+    page: str | None = None  # a pattern such as Notes/Note_{ID}.htm
+
+    @property
+    def markdown(self) -> bool:
+        return self.path.suffix.lower() in (".md", ".markdown", ".mdx")
+
+    def suffix(self, column: str) -> str:
+        """What follows the file's name in the name of one of its columns."""
+        return column and ":" + ".".join(filter(None, (self.table, column)))
+
+    def names(self, folder: Path) -> dict[str, str]:
+        """What the map of the store in `folder` calls each column."""
+        return {column: stored_path(self.path, folder) + self.suffix(column) for column in self.columns}
+
+    def described(self, folder: Path) -> str:
+        return json.dumps(vars(self) | {name: stored_path(getattr(self, name), folder) for name in ("path", "base")})
+
+    @classmethod
+    def from_description(cls, description: str, folder: Path) -> "Source":
+        fields = json.loads(description)
+        paths = {name: disk_path(fields[name], folder) for name in ("path", "base")}
+        return cls(**fields | paths | {"columns": tuple(fields["columns"])})
+
+
+class Passage(NamedTuple):
+    text: Text
+    column: str = ""
+    key: str | None = None
+    page: str | None = None
+
+
+def place(name: str, key: str | None, line: int | None = None) -> str:
+    """Where in a file or a column something is."""
+    if key is None:
+        return f"{name}:{line}" if line else name
+    return f"{name}, row {key}, line {line}" if line else f"{name}, row {key}"

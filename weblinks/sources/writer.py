@@ -1,0 +1,119 @@
+"""The one writer of users' files, and its undoing. Both work on the open store.
+
+Every patch is committed to the journal before the first is applied. A patch knows the digests of its file before and
+after, so `undo` can tell from the file alone whether the run reached it, and whether anyone has edited it since.
+"""
+
+import os
+from collections.abc import Callable, Collection, Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from weblinks.core.errors import UserError
+from weblinks.sources import replacing
+from weblinks.sources.mapping import map_sources
+from weblinks.sources.replacing import Outcome
+from weblinks.sources.source import Source, place, shown
+from weblinks.store import journal
+from weblinks.store.connection import store_folder, transaction
+from weblinks.store.journal import Change, Entry
+from weblinks.store.runs import exclusive_run, finish_run
+
+
+class Undone(NamedTuple):
+    entry: Entry
+    outcome: Outcome
+
+
+def write(
+    command: str,
+    changes: Iterable[Change],
+    *,
+    root: Path | None = None,
+    sources: Collection[Source] = (),
+    edit_register: Callable[[], object] = lambda: None,
+) -> Outcome:
+    """Make `changes`, at most one to a file or cell, to files under `root` or among `sources`, and map those again.
+
+    `edit_register` runs in the journal's transaction, before any file is touched. It gives the record of edits that
+    `undo` is to reverse, or None.
+    """
+    vetted = _vetted(changes, root, sources)
+    with exclusive_run(command) as run:
+        _clear_up()
+        with transaction():
+            register_edits = edit_register()
+            folder = store_folder().resolve()
+            described = [each.described(folder) for each in sources]
+            entry = journal.begin(command, vetted, described, register_edits) if vetted or register_edits else 0
+        try:
+            outcome = replacing.apply(vetted)
+        except (OSError, UserError) as error:
+            cause = f"{error.filename}: {error.strerror}." if isinstance(error, OSError) else error
+            raise UserError(f"{cause} The run stopped part-way; `weblinks undo` reverses what it did.") from error
+        with transaction():
+            if outcome.misfits:
+                left = {(each.path, each.cell) for each in outcome.misfits}
+                journal.keep_only(entry, (each for each in vetted if (each.path, each.cell) not in left))
+            journal.set_finished(entry, True)
+        map_sources(sources)
+        finish_run(run, {"files": outcome.files, "cells": outcome.cells})
+    if outcome.misfits:
+        names = ", ".join(map(name_of, outcome.misfits))
+        raise UserError(f"Edited during the run, and so left alone: {names}. The rest was written; run this again.")
+    return outcome
+
+
+def undo(*, skip_edited: bool = False) -> Undone | None:
+    """Reverse the last run. What was edited since is left alone, and stays in the journal unless `skip_edited`."""
+    if journal.last_entry() is None:
+        return None
+    with exclusive_run("undo") as run:
+        _clear_up()
+        if (entry := journal.last_entry()) is None:
+            return None
+        journal.set_finished(entry.id, False)
+        outcome = replacing.apply(_inverses(journal.changes_of(entry.id)))
+        with transaction():
+            journal.drop_register_edits(entry.id)
+            journal.keep_only(entry.id, _inverses(outcome.misfits))
+            journal.set_finished(entry.id, True)
+            if skip_edited or not outcome.misfits:
+                journal.forget(entry.id)
+        folder = store_folder().resolve()
+        map_sources(Source.from_description(each, folder) for each in entry.sources)
+        finish_run(run, {"files": outcome.files, "cells": outcome.cells})
+    return Undone(entry, outcome)
+
+
+def name_of(change: Change) -> str:
+    cell = change.cell
+    return place(f"{shown(change.path)}:{cell.table}.{cell.column}", str(cell.key)) if cell else shown(change.path)
+
+
+def _inverses(changes: Sequence[Change]) -> list[Change]:
+    return [each._replace(patch=each.patch.inverse()) for each in changes]
+
+
+def _clear_up() -> None:
+    for run in journal.unfinished_runs():
+        replacing.remove_temporaries(journal.changes_of(run))
+        journal.set_finished(run, True)
+
+
+def _vetted(changes: Iterable[Change], root: Path | None, sources: Iterable[Source]) -> list[Change]:
+    """With paths that have no symbolic links. All that can be known to fail is refused before anything is written."""
+    real_root, source_paths = root and root.resolve(), {each.path for each in sources}
+    real_paths: dict[Path, Path] = {}
+    vetted: dict[object, Change] = {}
+    for path, patch, cell in changes:
+        if path not in real_paths:
+            real = real_paths[path] = Path(os.path.realpath(path))
+            if real not in source_paths and not (real_root and real.is_relative_to(real_root)):
+                raise UserError(f"{shown(path)} leads outside the site and the sources. Nothing was written.")
+            if real.exists() and not (os.access(real, os.W_OK) and os.access(real.parent, os.W_OK)):
+                raise UserError(f"{shown(path)} or its folder is read-only. Nothing was written.")
+        change = Change(real_paths[path], patch, cell)
+        if patch.before != patch.after and vetted.setdefault((change.path, cell), change) != change:
+            raise UserError(f"{shown(path)} would be changed in two ways, under two names. Nothing was written.")
+    return list(vetted.values())

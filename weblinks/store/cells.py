@@ -1,0 +1,111 @@
+"""Reads and changes the text cells of a user's own SQLite table."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from weblinks.core.edits import Patch, digest
+from weblinks.core.errors import UserError, unknown
+
+Key = int | float | str | bytes | None
+_BUSY_SECONDS = 10
+
+
+class CellAddress(NamedTuple):
+    table: str
+    key_column: str
+    column: str
+    key: Key
+
+
+def cell_bytes(value: object) -> bytes | None:
+    """What a text or blob cell holds. None for any other."""
+    if isinstance(value, str):
+        return value.encode("utf-8", "surrogateescape")
+    return value if isinstance(value, bytes) else None
+
+
+def only_table(path: Path) -> str:
+    with _opened(path) as connection:
+        tables = _tables(connection)
+    if len(tables) != 1:
+        raise UserError(f"{path} is a SQLite file. Name one of its tables with --table: {', '.join(tables)}.")
+    return tables[0]
+
+
+def read_rows(path: Path, table: str, columns: Sequence[str]) -> list[tuple[Any, ...]]:
+    with _opened(path) as connection:
+        _require(connection, path, table, columns)
+        return connection.execute(f"SELECT {', '.join(map(_quoted, columns))} FROM {_quoted(table)}").fetchall()
+
+
+def patch_cells(path: Path, patches: Sequence[tuple[CellAddress, Patch]]) -> tuple[int, list[CellAddress]]:
+    """Apply, in one transaction, each patch that is not applied yet. Gives their number, and those that do not fit."""
+    changed, misfits = 0, []
+    with _opened(path) as connection, connection:
+        connection.execute("BEGIN IMMEDIATE")
+        finders = {each: _row_finder(connection, *each) for each in {cell[:2] for cell, _ in patches}}
+        for cell, patch in patches:
+            locator, rows = finders[cell[:2]]
+            table, column, row = _quoted(cell.table), _quoted(cell.column), rows.get(cell.key)
+            found = connection.execute(f"SELECT {table}.{column} FROM {table} WHERE {locator} = ?", (row,)).fetchone()
+            data = found and cell_bytes(found[0])
+            if data and digest(data) == patch.before:
+                holder, value = _bound(patch.applied_to(data), blob=isinstance(found[0], bytes))
+                connection.execute(f"UPDATE OR ABORT {table} SET {column} = {holder} WHERE {locator} = ?", (value, row))
+                changed += 1
+            elif not data or digest(data) != patch.after:
+                misfits.append(cell)
+    return changed, misfits
+
+
+def _bound(data: bytes, *, blob: bool) -> tuple[str, str | bytes]:
+    try:
+        return "?", data if blob else data.decode()
+    except UnicodeDecodeError:  # SQLite keeps whatever bytes it was given as text
+        return "CAST(? AS TEXT)", data
+
+
+def _row_finder(connection: sqlite3.Connection, table: str, key_column: str) -> tuple[str, dict[Key, Key]]:
+    """An indexed column, and its value for each key that only one row has. A key column often has no index."""
+    key, locator = f"{_quoted(table)}.{_quoted(key_column)}", "_rowid_"
+    try:
+        connection.execute(f"SELECT _rowid_ FROM {_quoted(table)} LIMIT 0")
+    except sqlite3.OperationalError:
+        locator = key
+    query = f"SELECT {key}, {locator} FROM {_quoted(table)} GROUP BY {key} COLLATE BINARY HAVING count(*) = 1"
+    return locator, dict(connection.execute(query))
+
+
+def _tables(connection: sqlite3.Connection) -> list[str]:
+    query = r"SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite\_%' ESCAPE '\'"
+    return sorted(name for (name,) in connection.execute(query))
+
+
+def _require(connection: sqlite3.Connection, path: Path, table: str, columns: Iterable[str]) -> None:
+    """SQLite would take a quoted name that it does not know for a string."""
+    if table.lower() not in map(str.lower, tables := _tables(connection)):
+        raise UserError(f"{path}: {unknown('table', table, tables)}")
+    known = [name for (name,) in connection.execute("SELECT name FROM pragma_table_xinfo(?)", (table,))]
+    for column in columns:
+        if column.lower() not in map(str.lower, known):
+            raise UserError(f"{path}: {unknown('column', column, known)}")
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[sqlite3.Connection]:
+    """Not read-only even to read: such a connection leaves the `-wal` and `-shm` files behind."""
+    if not path.is_file():
+        raise UserError(f"There is no file {path}.")
+    try:
+        with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)) as connection:
+            connection.text_factory = lambda data: data.decode("utf-8", "surrogateescape")
+            yield connection
+    except sqlite3.DatabaseError as error:
+        raise UserError(f"{path}: {error}.") from error

@@ -1,0 +1,15 @@
+"""A store names its users' files relative to itself, so that they can move together."""
+
+import os
+from pathlib import Path
+
+from weblinks.core.urls import disk_name, site_name
+
+
+def stored_path(path: Path, folder: Path) -> str:
+    """`folder` is the store's. On Windows, a path on another drive stays whole."""
+    return site_name((os.path.relpath(path, folder) if path.drive == folder.drive else str(path)).replace(os.sep, "/"))
+
+
+def disk_path(stored: str, folder: Path) -> Path:
+    return Path(os.path.normpath(folder / disk_name(stored)))

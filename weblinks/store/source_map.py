@@ -1,0 +1,96 @@
+"""The map: which source uses which webref, where, and how that compares with the last scan."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from weblinks.core import clock
+from weblinks.store.connection import rows, transaction, write_many
+from weblinks.store.webrefs import as_json
+
+STANDARD_INPUT = "-"
+_INSERT = "INSERT INTO source_use (source, key, line, page, webref_id)"
+
+
+class TokenUse(NamedTuple):
+    source: str
+    key: str | None
+    line: int
+    page: str | None
+    id: str
+
+
+class Finding(NamedTuple):
+    kind: str
+    id: int
+    url: str | None
+    source: str | None
+    key: str | None
+    line: int | None
+    page: str | None
+
+
+def replace(descriptions: Mapping[str, str], uses: Iterable[TokenUse], dropped: Iterable[str] = ()) -> None:
+    """Put `uses` in place of those of the sources that `descriptions` names, and forget the sources `dropped`."""
+    names, now = as_json([*descriptions, *dropped]), clock.stamp(clock.now())
+    with transaction():
+        rows("DELETE FROM source_use WHERE source IN (SELECT value FROM json_each(?))", names)
+        rows("DELETE FROM mapped_source WHERE name IN (SELECT value FROM json_each(?))", names)
+        write_many("INSERT INTO mapped_source VALUES (?, ?, ?)", ((*each, now) for each in descriptions.items()))
+        write_many(f"{_INSERT} VALUES (?, ?, ?, ?, ?)", uses)
+
+
+def add(uses: Iterable[TokenUse]) -> None:
+    """For a text that cannot be read again, and so has no earlier uses to replace."""
+    with transaction():
+        write_many(
+            f"""{_INSERT} SELECT ?1, ?2, ?3, ?4, ?5
+                WHERE NOT EXISTS (SELECT 1 FROM source_use WHERE webref_id = ?5 AND +source = ?1 AND line = ?3)""",
+            uses,
+        )
+
+
+def descriptions() -> dict[str, str]:
+    return dict(rows("SELECT name, description FROM mapped_source ORDER BY name"))
+
+
+def unknown_uses() -> list[TokenUse]:
+    query = """SELECT source, key, line, page, CAST(webref_id AS TEXT) FROM source_use
+               WHERE webref_id NOT IN (SELECT id FROM webref)"""
+    return list(map(TokenUse._make, rows(query)))
+
+
+def mapped_at() -> str | None:
+    """When the oldest part of the map was made."""
+    stamp: str | None = rows("SELECT min(mapped_at) FROM mapped_source").fetchone()[0]
+    return stamp
+
+
+def scanned_at() -> str | None:
+    stamp: str | None = rows("SELECT max(finished_at) FROM run WHERE kind = 'scan'").fetchone()[0]
+    return stamp
+
+
+def uses() -> list[Finding]:
+    query = """SELECT iif(w.id IS NULL, 'unknown_token', 'use'), u.webref_id, w.url, source, key, line, page
+               FROM source_use u LEFT JOIN webref w ON w.id = u.webref_id ORDER BY source, u.id"""
+    return list(map(Finding._make, rows(query)))
+
+
+def disagreements() -> list[Finding]:
+    """Between the map and the scan. A merged webref and the one that it decodes to count as one."""
+    latest = "JOIN webref w ON w.id = webref_id JOIN webref latest ON latest.id = coalesce(w.merged_into, w.id)"
+    used = rows(f"SELECT latest.id, w.id, latest.url, source, key, line, page FROM source_use {latest}").fetchall()
+    shown = rows(f"SELECT latest.id, latest.url, line, page FROM web_links {latest} ORDER BY 1, page, line").fetchall()
+    on_pages = {(number, page) for number, _, _, page in shown}
+    in_rows = {(number, page) for number, *_, page in used}
+    on_any_page, in_any_source = {number for number, _ in on_pages}, {number for number, _ in in_rows}
+    found = [
+        Finding("not_on_its_page" if number in on_any_page else "not_on_any_page", *use)
+        for number, *use in used
+        if number not in on_any_page or (use[-1] and (number, use[-1]) not in on_pages)
+    ]
+    for number, url, line, page in shown:
+        if number not in in_any_source:
+            in_any_source.add(number)  # once is enough: a footer's link is on every page
+            found.append(Finding("not_in_any_source", number, url, None, None, line, page))
+    return sorted(found, key=lambda each: (each.kind, each.id, each.source or ""))

@@ -1,0 +1,31 @@
+"""Reads the register for encoding and decoding, and commits the IDs that encoding gave out."""
+
+from weblinks.core.encoding import Register
+from weblinks.core.errors import UserError
+from weblinks.core.tokens import Link
+from weblinks.store import webrefs
+from weblinks.store.connection import rows
+
+
+def read_register() -> Register:
+    register = Register()
+    found = rows(
+        """SELECT w.id, w.url, latest.id, latest.url, w.display_text, latest.defunct_at IS NOT NULL
+           FROM webref w JOIN webref latest ON latest.id = coalesce(w.merged_into, w.id)
+           ORDER BY w.merged_into IS NULL, w.id DESC"""  # of those that share a URL, the last wins
+    )
+    for number, own_url, latest, url, display_text, defunct in found:
+        register.links[str(number)] = Link(str(latest), url, display_text, bool(defunct))
+        register.ids[own_url] = str(latest)
+    for url, latest in rows("SELECT a.url, coalesce(merged_into, id) FROM alias a JOIN webref ON id = webref_id"):
+        register.ids.setdefault(url, str(latest))
+    register.last_id = rows("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'webref'").fetchone()[0]
+    return register
+
+
+def commit_ids(register: Register) -> None:
+    """Within a transaction, which a failure undoes."""
+    given = webrefs.register(register.new, "source")
+    if any(str(given[url]) != number for url, number in register.new.items()):
+        raise UserError("The register changed while the sources were read. Nothing was written: run this again.")
+    register.new.clear()
