@@ -92,6 +92,8 @@ class Table:
 
 def read_table(text: str, name: str, *columns: str | Collection[str]) -> Table:
     """The table whose header is the first line with all of `columns`. Each is a name, or several names for it."""
+    if text.startswith("PK\x03\x04") or "\0" in text[:1000]:
+        raise UserError(f"{name} is not a text table. Export it as CSV; if it is UTF-16 text, say so with --encoding.")
     choices = [[each] if isinstance(each, str) else list(each) for each in columns]
     wanted = [set(map(column_key, each)) for each in choices]
     candidates = list(_possible_tables(text, name))
@@ -100,8 +102,6 @@ def read_table(text: str, name: str, *columns: str | Collection[str]) -> Table:
         return next((table for table in fitting if table.delimiter), fitting[0])  # a title is one cell
     if not candidates:
         raise UserError(f"{name} is empty.")
-    if text.startswith("PK\x03\x04") or "\0" in text[:1000]:
-        raise UserError(f"{name} is not a text table. Export it as CSV; if it is UTF-16 text, say so with --encoding.")
     likeliest = max(candidates[:5], key=lambda table: len(table.header))
     raise UserError(
         f"{name} has no header row that names {' and '.join(each[0] for each in choices)}. "

@@ -1,11 +1,129 @@
-"""What a person decides about a webref."""
+"""What a person decides about a webref. Each operation is all or nothing, and gives an `Edit` that can be reverted."""
 
+from collections.abc import Collection
+from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 
 from weblinks.core import clock
+from weblinks.core.entries import Decision, Entry, decided, typed_url
+from weblinks.core.errors import UserError
+from weblinks.core.urls import web_url
 from weblinks.core.verdicts import Issue
-from weblinks.store.connection import rows
-from weblinks.store.webrefs import WebrefRow, read_webrefs
+from weblinks.store.connection import rows, transaction
+from weblinks.store.edits import Edit, apply, back_up
+from weblinks.store.entries import fresh_ids, merged_into, read_entries, read_entry, write_entries
+from weblinks.store.webrefs import WebrefRow, ids_of, pin, read_webrefs
+
+
+class UrlTaken(UserError):
+    """A webref cannot have a URL because another has it. `holder` is the one to merge it into."""
+
+    def __init__(self, number: int, url: str, owner: Entry) -> None:
+        self.holder = owner.living_id
+        how = "has" if url == owner.url else "had"
+        merged = f", which is merged into {self.holder}," if owner.merged_into else ""
+        super().__init__(
+            f"Webref {owner.id}{merged} already {how} the URL {url}. "
+            f"To make them one: weblinks refs merge {number} {self.holder}"
+        )
+
+
+def add(text: str) -> tuple[Entry, bool]:
+    """The webref of a URL, and whether it is new."""
+    url = typed_url(text)
+    with transaction():
+        if number := ids_of([url]).get(url):
+            pin([number])
+            return read_entry(number), False
+        entry = Entry(next(fresh_ids()), url, "manual", clock.stamp(clock.now()), pinned=True)
+        write_entries([entry])
+        return entry, True
+
+
+def decide(number: int, decision: Decision) -> Edit:
+    """Change one webref. Raises `UrlTaken`."""
+    with transaction():
+        before = read_entry(number)
+        after = decided(before, decision, clock.stamp(clock.now()))
+        return apply([*(_release(after.url, number) if after.url != before.url else []), (before, after)])
+
+
+def _release(url: str, number: int) -> list[tuple[Entry, Entry]]:
+    """A webref may take a URL back from itself, or from one that was merged into it, and from no other."""
+    held = ids_of([url]).get(url, number)
+    if held == number:
+        return []
+    owner = read_entry(held)
+    if owner.living_id != number:
+        raise UrlTaken(number, url, owner)
+    return [(owner, replace(owner, aliases={old: when for old, when in owner.aliases.items() if old != url}))]
+
+
+def decide_many(ids: Collection[int], decision: Decision) -> tuple[Edit, Path]:
+    """One decision for all of them, such as a domain's from `search.matching_ids`, after a backup, which it gives."""
+    if decision.url is not None:
+        raise UserError("A URL belongs to one webref. Change one at a time, or merge them.")
+
+    def changes() -> list[tuple[Entry, Entry]]:
+        found, now = read_entries(ids), clock.stamp(clock.now())
+        entries = [found.get(number) or read_entry(number) for number in dict.fromkeys(ids)]
+        return [(entry, decided(entry, decision, now)) for entry in entries]
+
+    changes()  # a refusal should leave no backup behind
+    backup = back_up("edit")
+    with transaction():
+        return apply(changes()), backup
+
+
+def move(number: int, url: str) -> Edit:
+    """Give a webref that URL, or merge it into the one that has it."""
+    with transaction():
+        try:
+            return decide(number, Decision(url=url))
+        except UrlTaken as taken:
+            return merge(number, taken.holder)
+
+
+def returned_url(number: int) -> str:
+    """Where its last check ended, to adopt with `decide` or `move`. As in a browser, the fragment carries over."""
+    entry = read_entry(number)
+    returned = web_url(entry.verdict.get("returned_url", ""))
+    if returned is None:
+        raise UserError(f"Webref {number} has no returned URL: no check has seen it redirect.")
+    _, hash_mark, fragment = entry.url.partition("#")
+    return returned if "#" in returned else returned + hash_mark + fragment
+
+
+def merge(old: int, new: int) -> Edit:
+    """`old`, and all that were merged into it, decode to the URL of `new` from now on."""
+    with transaction():
+        merged, end = read_entry(old), read_entry(new).living_id
+        if old == new:
+            raise UserError(f"Webref {old} cannot be merged into itself.")
+        if end == old:
+            raise UserError(f"Webref {new} is merged into {old}, so that would be a cycle.")
+        if merged.merged_into == end:
+            return []
+        if merged.merged_into:
+            raise UserError(
+                f"Webref {old} is already merged into {merged.merged_into}. Merge that one, "
+                f"or part them first: weblinks refs set {old} --unmerge"
+            )
+        earlier = [(each, replace(each, merged_into=end)) for each in read_entries(merged_into(old)).values()]
+        return apply([(merged, replace(merged, merged_into=end, merged_at=clock.stamp(clock.now()))), *earlier])
+
+
+def unmerge(number: int) -> Edit:
+    """For a merge made by mistake: the webref decodes to its own URL again."""
+    with transaction():
+        entry = read_entry(number)
+        if entry.merged_into is None:
+            raise UserError(f"Webref {number} is not merged.")
+        holder = read_entry(ids_of([entry.url])[entry.url])
+        if holder.merged_into is None:
+            raise UserError(f"Webref {number} cannot stand alone: webref {holder.id} has the same URL.")
+        return apply([(entry, replace(entry, merged_into=None, merged_at=None))])
 
 
 def overdue_manual_checks(now: datetime) -> list[WebrefRow]:

@@ -71,7 +71,14 @@ def register(urls: Iterable[str], origin: str) -> dict[str, int]:
         now = clock.stamp(clock.now())
         write_many("INSERT INTO webref (url, origin, created_at) VALUES (?, ?, ?)", ((url, origin, now) for url in new))
         ids |= ids_of(new)
+    if origin != "scan":
+        pin(ids.values())
     return ids
+
+
+def pin(ids: Iterable[int]) -> None:
+    """Those IDs are about to be written into someone's text, so no import may renumber them."""
+    rows("UPDATE webref SET pinned = 1 WHERE NOT pinned AND id IN (SELECT value FROM json_each(?))", as_json(ids))
 
 
 def read_webrefs(ids: Iterable[int] | None = None) -> Iterator[WebrefRow]:

@@ -16,6 +16,8 @@ class Webref(Table):
     url = peewee.TextField(index=True)
     origin = peewee.TextField()  # scan, source, manual or import
     created_at = peewee.TextField()
+    # Its ID has been given out, perhaps into text that the map does not know, so no import may renumber it.
+    pinned = peewee.BooleanField(constraints=[peewee.SQL("DEFAULT 0")])
 
     display_text = peewee.TextField(null=True)
     note = peewee.TextField(null=True)
@@ -62,6 +64,7 @@ class PastCheck(Table):
     id = peewee.AutoField()
     webref = peewee.ForeignKeyField(Webref, on_update="CASCADE")
     run = peewee.ForeignKeyField(Run)
+    url = peewee.TextField(null=True)  # what was checked, if the webref has another URL now
     checked_at = peewee.TextField()
     state_before = peewee.TextField(null=True)
     state = peewee.TextField()

@@ -1,0 +1,66 @@
+"""All that is known of one webref."""
+
+from typing import NamedTuple
+
+from weblinks.core.entries import Entry
+from weblinks.store.connection import rows
+from weblinks.store.entries import merged_into, read_entry
+from weblinks.store.webrefs import Use, WebrefRow, as_json, read_uses, read_webrefs
+
+
+class Check(NamedTuple):
+    checked_at: str
+    url: str  # as it was then
+    state: str
+    issue: str
+    detail: str | None
+    status: int | None
+    returned_url: str | None
+    seconds: float | None
+
+
+class TokenUse(NamedTuple):
+    webref_id: int
+    source: str
+    key: str | None
+    line: int
+    page: str | None
+
+    @property
+    def place(self) -> str:
+        return f"{self.source}:{self.line}" if self.key is None else f"{self.source}[{self.key}]:{self.line}"
+
+
+class Dossier(NamedTuple):
+    webref: WebrefRow
+    entry: Entry
+    decodes_to: str
+    merged_from: list[int]
+    history: list[Check]  # the latest first
+    pages: list[Use]  # with those of `merged_from`
+    sources: list[TokenUse]  # likewise
+
+
+def read_dossier(number: int) -> Dossier:
+    entry, merged_from = read_entry(number), merged_into(number)
+    history = rows(
+        """SELECT checked_at, coalesce(url, ?), state, issue, detail, status, returned_url, seconds
+           FROM past_check WHERE webref_id = ? ORDER BY id DESC""",
+        entry.url,
+        number,
+    )
+    return Dossier(
+        next(read_webrefs([number])),
+        entry,
+        read_entry(entry.living_id).url,
+        merged_from,
+        list(map(Check._make, history)),
+        list(read_uses([number, *merged_from])),
+        read_token_uses([number, *merged_from]),
+    )
+
+
+def read_token_uses(ids: list[int]) -> list[TokenUse]:
+    query = f"""SELECT {", ".join(TokenUse._fields)} FROM source_use
+                WHERE webref_id IN (SELECT value FROM json_each(?)) ORDER BY webref_id, source, id"""
+    return list(map(TokenUse._make, rows(query, as_json(ids))))
