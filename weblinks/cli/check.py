@@ -1,43 +1,54 @@
 """`weblinks check`: the whole job."""
 
 import sys
+from pathlib import Path
 
 import click
 
+from weblinks.cli._gate import Gate, with_gate
 from weblinks.cli._options import Settings, with_settings
-from weblinks.core.resources import Kind
+from weblinks.config.convert import converted
+from weblinks.core.errors import UserError
+from weblinks.core.findings import Severity
+from weblinks.core.text import counted
 from weblinks.exits import FINDINGS
-from weblinks.store import links, webrefs
+from weblinks.store import webrefs
 from weblinks.store.connection import open_store
-
-_ERRORS = (Kind.MISSING_FILE, Kind.MISSING_FRAGMENT, Kind.INVALID_URL, Kind.UNREADABLE_PAGE)
 
 
 @click.command("check")
 @click.argument("site", required=False)
-@click.option("--base-url", metavar="URL", help="Where the folder is published.")
+@click.option("--mode", metavar="MODE", help="Which webrefs to check: full, new, timeouts or failing. [default: full]")
+@click.option("--recent", metavar="0", help="With 0, also check what was checked lately.")
+@click.option("--dot-files", is_flag=True, help="Read dot-files as pages too (never .git).")
 @click.option("--moved", is_flag=True, help="SITE is this store's site, in a new place.")
+@with_gate
 @with_settings
-def command(settings: Settings, site: str | None, base_url: str | None, moved: bool) -> None:
-    """Scan a site, check its outside links, and write the report.
+def command(
+    settings: Settings, gate: Gate, site: str | None, mode: str | None, recent: str | None, dot_files: bool, moved: bool
+) -> None:
+    """Scan a site, check its outside links, and write the report. Exits 1 on errors and broken links.
 
     \b
-    Example:
+    Examples:
       weblinks check public_html --base-url https://example.org/
+      weblinks check --mode new --fail-on moved --format junit > links.xml
     """
-    from weblinks.crawling.runner import crawl
+    from weblinks.crawling.runner import crawl, spider_named
 
-    config = settings.load(root=site, base_url=base_url)
-    for spider, arguments in (("site", {"moved": moved}), ("checkrefs", {})):
-        outcome = crawl(spider, config, arguments)
-        print(*outcome.summary, sep="\n", file=sys.stderr)
+    config = gate.applied_to(settings.load(root=site, base_url=gate.base_url, dot_files=dot_files or None))
+    choice = {name: value for name, value in (("mode", mode), ("recent", recent)) if value is not None}
+    if choice:  # a slip must not wait for the scan
+        converted(spider_named("checkrefs").Arguments, choice, "option", Path.cwd())
+    gate.say(*crawl("site", config, {"moved": moved}, quiet=gate.quiet).summary)
+    outcome = crawl("checkrefs", config, choice, quiet=gate.quiet)
+    gate.say(*outcome.summary)
+    not_reached = outcome.spider.not_reached
     with open_store(config.db):
-        errors = [problem for problem in links.problems() if problem.kind in _ERRORS]
-        broken = list(webrefs.read_webrefs(webrefs.failing_ids()))
-    for problem in errors:
-        print(f"{problem.page}:{problem.line or 1}: {problem.kind} {problem.href or problem.detail}")
-    for webref in broken:
-        print(f"webref {webref.id}: {webref.issue} {webref.url}")
-    print(f"Next: {outcome.spider.next_step()}", file=sys.stderr)
-    if errors or broken:
-        sys.exit(FINDINGS)
+        findings = gate.findings(config, webrefs=True)
+        gate.print(findings, config, webrefs=webrefs.count_by_state(), not_reached=not_reached)
+    gate.say(f"Next: {outcome.spider.next_step()}")
+    if not_reached and (gate.write_baseline or not findings.count(Severity.ERROR)):
+        left = counted(not_reached, "webref")
+        raise UserError(f"The check is unfinished, with {left} not reached. Run it again, or raise max_runtime.")
+    sys.exit(FINDINGS if gate.fails(findings) else 0)

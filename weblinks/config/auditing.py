@@ -1,8 +1,39 @@
 """Keys that say which problems matter."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+from weblinks.core.errors import unknown
+from weblinks.core.resources import Kind
+
+
+def _kind(text: str) -> str:
+    name = text.strip().lower().replace("-", "_").replace(" ", "_")
+    if name not in tuple(Kind):
+        raise unknown("kind of problem", text, map(str, Kind))
+    return name
+
+
+def _pattern(text: str) -> str:
+    if not text.strip():
+        raise ValueError("a URL or a glob")
+    return text.strip()
+
+
+KindName = Annotated[str, _kind]
+
+
+@dataclass(frozen=True)
+class IgnoreRule:
+    SHORT_FOR = "url"
+
+    url: Annotated[str, _pattern]
+    kind: KindName | None = None
+    page: Annotated[str, _pattern] | None = None
 
 
 @dataclass(frozen=True)
 class AuditKeys:
-    pass
+    severity: dict[KindName, Literal["error", "warning", "off"]] = field(default_factory=dict)
+    ignore: tuple[IgnoreRule, ...] = ()
+    portable: bool = False

@@ -52,6 +52,8 @@ def _convert(value: Any, hint: Any, name: str, folder: Path) -> Any:
         keys, items = arguments
         return {_convert(k, keys, name, folder): _convert(v, items, name, folder) for k, v in _as_table(value).items()}
     if isinstance(hint, type) and dataclasses.is_dataclass(hint):
+        if isinstance(value, str) and not value.lstrip().startswith("{") and hasattr(hint, "SHORT_FOR"):
+            value = {hint.SHORT_FOR: value}  # a table that may be written as the value of one key
         return value if isinstance(value, hint) else _record(hint, _as_table(value), name, folder)
     return _scalar(value, hint, folder)
 

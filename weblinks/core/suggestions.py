@@ -173,12 +173,15 @@ def _neighbours(ordered: list[str], name: str) -> list[str]:
 def _nearest(wanted: str, names: Iterable[str]) -> str | None:
     from difflib import SequenceMatcher
 
-    scores = [(0.0, ""), (0.0, "")]
-    for name in names:
-        matcher = SequenceMatcher(None, name, wanted)
-        # `note-12` is not a slip for `note-13`.
-        if re.findall(r"\d+", name) == re.findall(r"\d+", wanted) and matcher.real_quick_ratio() >= _NEAR:
-            scores.append((matcher.ratio(), name))
+    numbers = re.findall(r"\d+", wanted)  # `note-12` is not a slip for `note-13`
+    names = [name for name in names if re.findall(r"\d+", name) == numbers]
+    # Nor is `java.nio` one for `java.io`, in a page that has `java.nio.file`.
+    longer = [name for name in names if name.startswith(wanted)]
+    if len(longer) == 1 and len(longer[0]) <= 2 * len(wanted):
+        return longer[0]
+    if longer:
+        names = [name for name in longer if len(name) == len(wanted) + 1]
+    scores = [(0.0, ""), (0.0, ""), *((SequenceMatcher(None, name, wanted).ratio(), name) for name in names)]
     (second, _), (best, name) = sorted(scores)[-2:]
     return name if best >= _NEAR and best - second >= _CLEARLY_NEARER else None
 

@@ -69,6 +69,15 @@ def spellings(ids: Iterable[int]) -> Iterator[Spelling]:
     return map(Spelling._make, rows(query, as_json(ids)))
 
 
+def served_spellings() -> Iterator[tuple[int, str, str, str, str | None]]:
+    """The ID and href of each spelling that leads out of its page, with its target's type, name and resource."""
+    return rows("SELECT s.id, href, link_type, name, served FROM spelling s JOIN target t ON t.id = s.target_id")
+
+
+def web_urls() -> list[str]:
+    return [name for (name,) in rows("SELECT name FROM target WHERE webref_id IS NOT NULL")]
+
+
 def places(spellings: Container[int], pages: Iterable[str]) -> Iterator[tuple[str, int, int]]:
     """The page, line and spelling of each link in `pages` that has one of `spellings`."""
     query = "SELECT path, links FROM page WHERE path IN (SELECT value FROM json_each(?)) ORDER BY path"

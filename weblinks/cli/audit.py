@@ -1,0 +1,120 @@
+"""`weblinks audit`: the site's own problems, its statistics and its cross references, with no network."""
+
+import dataclasses
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import click
+
+from weblinks.cli._cross_references import CrossReferenceOptions, with_cross_references, write_cross_references
+from weblinks.cli._gate import Gate, with_gate
+from weblinks.cli._options import Settings, with_settings
+from weblinks.config import Config
+from weblinks.core.errors import UserError
+from weblinks.exits import FINDINGS
+from weblinks.exporters import statistics
+from weblinks.exporters.findings import Findings
+from weblinks.exporters.listing import print_json
+from weblinks.store.connection import open_store
+from weblinks.store.site import StoredSite, is_stored_site, stored_site
+
+
+@click.command("audit")
+@click.argument("folder", metavar="[DIR]", required=False)
+@click.option("-i", "--inventory", "stored", is_flag=True, help="Use the stored inventory, without scanning.")
+@click.option("-s", "--statistics", "statistics_only", is_flag=True, help="Print only the statistics.")
+@click.option("-a", "--dot-files", is_flag=True, help="Read dot-files as pages too (never .git).")
+@click.option("--moved", is_flag=True, help="DIR is this store's site, in a new place.")
+@with_gate
+@with_cross_references
+@with_settings
+def command(
+    settings: Settings,
+    gate: Gate,
+    cross_references: CrossReferenceOptions,
+    folder: str | None,
+    stored: bool,
+    statistics_only: bool,
+    dot_files: bool,
+    moved: bool,
+) -> None:
+    """Scan a site, and print its problems and statistics. Exits 1 if there are errors.
+
+    \b
+    Examples:
+      weblinks audit public_html
+      weblinks audit -i --only 'news/*' --severity unreferenced=off
+      weblinks audit _site --baseline links.json --format github
+    """
+    if statistics_only and gate.form not in ("text", "json"):
+        raise UserError(f"Statistics come as text or json, not {gate.form}. Leave out -s or --format.")
+    if stored and (dot_files or moved or gate.base_url or gate.exclude):
+        raise UserError("-a, --base-url, --exclude and --moved change what a scan reads. Leave out -i.")
+    config = gate.applied_to(settings.load(root=folder, base_url=gate.base_url, dot_files=dot_files or None))
+    with ExitStack() as held:
+        if stored:
+            _require_inventory(config, folder)
+        else:
+            if folder and not moved and _is_another_site(config, settings):
+                gate.say(f"{folder} is not the site of {config.db}, so this audit is not kept.")
+                config = dataclasses.replace(config, db=_temporary_store(held))
+            _scan(config, moved=moved, quiet=gate.quiet)
+        held.enter_context(open_store(config.db))
+        findings = gate.findings(config)
+        write_cross_references(cross_references, config, list(findings.problems), quiet=gate.quiet)
+        fails = gate.fails(findings)
+        if not gate.quiet:
+            _print(gate, findings, config, statistics_only=statistics_only)
+    sys.exit(FINDINGS if fails else 0)
+
+
+def _is_another_site(config: Config, settings: Settings) -> bool:
+    """Than the store's or, before its first scan, than the one that the settings keep it for."""
+    if config.db.is_file():
+        with open_store(config.db):
+            if stored_site():
+                return not is_stored_site(StoredSite(config.root, config.base_url))
+    if "db" in settings.keys:
+        return False
+    usual = settings.load()
+    return bool(usual.root and config.root and usual.db == config.db and usual.root.resolve() != config.root.resolve())
+
+
+def _temporary_store(held: ExitStack) -> Path:
+    from tempfile import TemporaryDirectory
+
+    return Path(held.enter_context(TemporaryDirectory(prefix="weblinks-"))) / Config.db
+
+
+def _scan(config: Config, *, moved: bool, quiet: bool) -> None:
+    from weblinks.crawling.runner import crawl
+
+    crawl("site", config, {"moved": moved}, quiet=quiet)
+
+
+def _require_inventory(config: Config, folder: str | None) -> None:
+    site = None
+    if config.db.exists():
+        with open_store(config.db):
+            site = stored_site()
+            if folder and not is_stored_site(StoredSite(config.root, config.base_url)):
+                raise UserError(f"The stored inventory is of {site}, not {folder}. Leave out -i to scan it.")
+    if site is None:
+        raise UserError(f"There is no inventory in {config.db} yet. Scan the site first: `weblinks audit DIR`.")
+
+
+def _print(gate: Gate, findings: Findings, config: Config, *, statistics_only: bool) -> None:
+    if gate.form not in ("text", "json"):
+        gate.print(findings, config)
+        return
+    figures = statistics.gather(config, findings.count_by_kind())
+    if gate.form == "json" and statistics_only:
+        print_json({"statistics": figures.as_json()})
+    elif gate.form == "json":
+        gate.print(findings, config, statistics=figures.as_json())
+    else:
+        if not statistics_only:
+            gate.print(findings, config)
+            print()
+        sys.stdout.write(figures.as_text())
