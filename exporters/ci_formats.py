@@ -57,7 +57,12 @@ def junit_document(findings: Findings) -> str:
         by_kind.setdefault(finding.kind, []).append(finding)
     for kind, entries in by_kind.items():
         fails, count = entries[0].severity is Severity.ERROR, str(len(entries))
-        totals = {"tests": count, "failures": count if fails else "0", "errors": "0", "skipped": "0" if fails else count}
+        totals = {
+            "tests": count,
+            "failures": count if fails else "0",
+            "errors": "0",
+            "skipped": "0" if fails else count,
+        }
         suite = SubElement(root, "testsuite", totals, name=kind, time="0")
         for finding in entries:
             case = SubElement(suite, "testcase", name=_in_xml(finding.subject), classname=f"weblinks.{kind}", time="0")

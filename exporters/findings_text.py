@@ -24,7 +24,8 @@ def place_of(problem: Problem) -> str:
 
 
 def headline(finding: Finding) -> str:
-    return f"{KINDS[finding.kind].title} {finding.subject}"
+    title = KINDS[finding.kind].title
+    return f"{title}{' from' if finding.kind == Kind.NO_WAY_BACK else ''} {finding.subject}"
 
 
 def advice(problem: Problem) -> str:
@@ -47,7 +48,9 @@ def extent(finding: Finding) -> str:
     places, pages = len(finding.problems), len({problem.page for problem in finding.problems})
     if places == 1:
         return ""
-    return f"{counted(places, 'link')} on {counted(pages, 'page')}" if finding.problems[0].href else counted(pages, "page")
+    return (
+        f"{counted(places, 'link')} on {counted(pages, 'page')}" if finding.problems[0].href else counted(pages, "page")
+    )
 
 
 def summary(findings: Findings) -> str:
@@ -56,7 +59,11 @@ def summary(findings: Findings) -> str:
         entries = findings.count(severity)
         places = sum(len(each.problems) for each in findings.entries if each.severity is severity)
         counts.append(counted(entries, severity) + (f" in {places:,} places" if places > entries else ""))
-    notes = {"ignored": findings.ignored, "in the baseline": findings.known, "mended since the baseline": findings.mended}
+    notes = {
+        "ignored": findings.ignored,
+        "in the baseline": findings.known,
+        "mended since the baseline": findings.mended,
+    }
     aside = ", ".join(f"{number:,} {note}" for note, number in notes.items() if number)
     return (", ".join(counts) if findings.entries else "No problems") + (f" ({aside})." if aside else ".")
 
@@ -69,6 +76,8 @@ def text_lines(findings: Findings, paint: Paint, *, everything: bool) -> Iterato
             yield from _entry_lines(finding, paint, everything=everything)
         if hidden := len(entries) - len(shown):
             yield f"... and {hidden:,} more {kind} warnings, which -v lists"
+        if kind == Kind.UNREFERENCED:
+            yield "    (Before you delete an unreferenced file: a script, or another site, may use it.)"
     yield summary(findings)
 
 
@@ -76,7 +85,8 @@ def _entry_lines(finding: Finding, paint: Paint, *, everything: bool) -> Iterato
     first, *others = finding.problems
     place = harmless(place_of(first)) + ": " if first.page else ""
     count = f" ({text})" if (text := extent(finding)) else ""
-    yield f"{place}{paint(finding.severity, _COLOURS[finding.severity])}: {harmless(headline(finding))}{count}"
+    what = KINDS[finding.kind].title if finding.subject == first.page and not first.href else headline(finding)
+    yield f"{place}{paint(finding.severity, _COLOURS[finding.severity])}: {harmless(what)}{count}"
     said = advice(first)
     if said:
         yield "    " + paint(harmless(said), "cyan")

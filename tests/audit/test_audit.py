@@ -40,7 +40,7 @@ def test_problems_are_grouped_with_places_and_suggestions(audited):
         "index.html:8: error: invalid URL http://[oops/",
         "    write a.html (the site's own file of that name)",
         "a.html:2: warning: duplicate fragment #intro",
-        "spare.png: warning: unreferenced file spare.png",
+        "spare.png: warning: unreferenced file",
         "7 errors in 9 places, 2 warnings.",
     } <= set(lines)
     assert audited.column("select suggestion from problems where href = 'A.html#intro'") == ["a.html#intro"]
@@ -96,7 +96,10 @@ def test_ignore_rules(audited, tmp_path):
         { url = "/Gone.html", page = "docs" },
         { url = "spare.png", kind = "missing_file" },
     ]""")
-    usual, found = findings(audited, "-i"), findings(audited, "-i", "--config", tmp_path / "rules.toml", "--db", audited.db)
+    usual, found = (
+        findings(audited, "-i"),
+        findings(audited, "-i", "--config", tmp_path / "rules.toml", "--db", audited.db),
+    )
     gone = {("missing_file", "page.php"), ("invalid_url", "http://[oops/"), ("missing_fragment", "a.html#intr")}
     assert usual.keys() - found.keys() == gone
     assert found.keys() - usual.keys() == {("unused_ignore", each) for each in ("never/*", "A.htm?", "spare.png")}

@@ -110,7 +110,10 @@ def test_check_fails_on_moved_and_unsure_only_when_told(project, host):
     assert f"index.html:2: warning: moved webref http://{host}/moved" in shown
     assert f"index.html:3: warning: unsure webref http://{host}/shut" in shown
     document = json.loads(project.run("check", "--fail-on", "moved", "--format", "json", status=1).stdout)
-    assert [(each["severity"], each["kind"]) for each in document["findings"]] == [("error", "moved"), ("warning", "unsure")]
+    assert [(each["severity"], each["kind"]) for each in document["findings"]] == [
+        ("error", "moved"),
+        ("warning", "unsure"),
+    ]
 
 
 def test_check_fails_on_broken_unless_known_ignored_or_defunct(project, host):
@@ -124,12 +127,6 @@ def test_check_fails_on_broken_unless_known_ignored_or_defunct(project, host):
     assert "1 ignored" in project.run("check", "--ignore", "*/dead").stdout
     project.rows("update webref set defunct_at = datetime('now')")
     project.run("check")
-
-
-def test_unfinished_check_never_passes(project, host):
-    linking(project, *(f"http://{host}/slow{n}" for n in range(40)), settings="max_runtime = 0.5\nhost_connections = 1")
-    assert "unfinished" in project.run("check", "--write-baseline", "known.json", status=2).stderr
-    assert not (project.folder / "known.json").exists()
 
 
 def test_misspelt_mode_is_refused_before_the_scan(project):

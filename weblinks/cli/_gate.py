@@ -31,9 +31,13 @@ _OPTIONS = (
     click.option("--exclude", multiple=True, metavar="GLOB", help="Neither read nor judge these paths."),
     click.option("--only", multiple=True, metavar="GLOB", help="Only the problems from or to these files."),
     click.option("--ignore", multiple=True, metavar="URL", help="Ignore problems with this URL; * is a wildcard."),
-    click.option("--portable", is_flag=True, help="Also find what breaks when the folder is moved or opened from disk."),
+    click.option(
+        "--portable", is_flag=True, help="Also find what breaks when the folder is moved or opened from disk."
+    ),
     click.option("--severity", multiple=True, metavar="KIND=LEVEL", help="Make a kind an error, a warning, or off."),
-    click.option("--fail-on", multiple=True, metavar="KIND,...", help="Also fail on these: moved, unsure, warning, ..."),
+    click.option(
+        "--fail-on", multiple=True, metavar="KIND,...", help="Also fail on these: moved, unsure, warning, ..."
+    ),
     click.option("--baseline", type=Path, metavar="FILE", help="Leave out the problems that FILE lists."),
     click.option("--write-baseline", type=Path, metavar="FILE", help="List today's problems in FILE, and pass."),
     click.option("--format", "form", type=click.Choice(FORMATS), default="text", help="[default: text]"),
@@ -121,7 +125,7 @@ class Gate:
                 click.echo("\n".join(findings_text.text_lines(findings, _paint, everything=everything)))
 
     def fails(self, findings: Findings) -> bool:
-        """Whether the findings fail the run. They never do when they are written as the baseline, which is done here."""
+        """Whether the findings fail the run. With --write-baseline they are written down instead."""
         if self.write_baseline is None:
             return bool(findings.count(Severity.ERROR))
         self.write_baseline.write_text(baseline_text(findings.problems), encoding="utf-8", newline="\n")

@@ -38,9 +38,9 @@ KINDS: dict[str, About] = {
     Kind.UNCHECKED: About(Severity.OFF, "unchecked webref", "This outside URL was not checked."),
     Kind.DUPLICATE_FRAGMENT: About(_WARNING, "duplicate fragment", "Links reach only the first anchor of a name."),
     Kind.OUTDATED_URL: About(_WARNING, "outdated URL", "The page has the old URL of an edited or merged webref."),
-    Kind.UNREFERENCED: About(_WARNING, "unreferenced file", "No other file links to it."),
+    Kind.UNREFERENCED: About(_WARNING, "unreferenced file", "No other file links to it, though a script may load it."),
     Kind.ISLAND: About(_WARNING, "island", "These pages are linked to, but cannot be reached from an entry page."),
-    Kind.NO_WAY_BACK: About(_WARNING, "no way back from", "No chain of links leads from it to an entry page."),
+    Kind.NO_WAY_BACK: About(_WARNING, "no way back", "No chain of links leads from it to an entry page."),
     Kind.UNUSED_IGNORE: About(_WARNING, "unused ignore rule", "This rule no longer matches anything."),
 }
 PORTABILITY = (Kind.DIRECTORY_LINK, Kind.ROOT_RELATIVE, Kind.ABSOLUTE_SELF_LINK, Kind.NEEDS_SERVER)

@@ -96,5 +96,6 @@ def only_touching(problems: Iterable[Problem], globs: PathGlobs) -> list[Problem
     return [
         each
         for each in problems
-        if (each.page and chosen(each.page)) or (each.href and each.target and ":" not in each.target[:7] and chosen(each.target))
+        if (each.page and chosen(each.page))
+        or (each.href and each.target and ":" not in each.target[:7] and chosen(each.target))
     ]
