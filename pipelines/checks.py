@@ -15,4 +15,5 @@ class CheckPipeline(SpiderPipeline):
         return item
 
     def close_spider(self) -> None:
-        finish_run(self.spider.run_id, webrefs.count_by_state())
+        if not self.spider.not_reached:  # the next run takes up an unfinished one
+            finish_run(self.spider.run_id, webrefs.count_by_state())

@@ -1,60 +1,72 @@
 """From what was observed to a verdict. Calling a living link broken is the worst mistake: in doubt, unsure."""
 
+import re
 from collections.abc import Collection
-from dataclasses import dataclass
-from enum import Enum
-from urllib.parse import urlsplit
+from http import HTTPStatus
 
+from weblinks.core import walls
+from weblinks.core.addresses import Address, address_of
+from weblinks.core.fragments import has_anchor
 from weblinks.core.link_classes import extension_of
+from weblinks.core.observations import BAD_CERTIFICATE, DEAD_HOST, Controls, Failure, Observation
+from weblinks.core.soft_errors import is_catch_all, soft_error
 from weblinks.core.verdicts import Issue, Verdict
 
+Finding = tuple[Issue, str]
 
-class Failure(Enum):
-    """Why there was no reply."""
-
-    UNREACHABLE = "there is no such host, or it refuses connections"
-    TIMEOUT = "no answer in time"
-    BAD_CERTIFICATE = "the certificate is expired, self-signed or for another host"
-    UNKNOWN_ISSUER = "the certificate's issuer is unknown"
-    PRIVATE = "the address is not public, so nothing was sent"
-    LOOP = "the redirects never end"
-    GARBLED = "the reply could not be read"
-
-
-@dataclass(frozen=True)
-class Observation:
-    url: str  # as asked, without a fragment
-    chain: tuple[tuple[int, str], ...] = ()
-    status: int | None = None
-    failure: Failure | None = None
-
-
+# Any other failure or status is a Server Error.
 _FAILURES = {
-    Failure.TIMEOUT: Issue.TIMEOUT,
-    Failure.BAD_CERTIFICATE: Issue.CERTIFICATE_ERROR,
+    **dict.fromkeys(BAD_CERTIFICATE, Issue.CERTIFICATE_ERROR),
     Failure.UNKNOWN_ISSUER: Issue.CERTIFICATE_UNVERIFIED,
+    Failure.TIMEOUT: Issue.TIMEOUT,
+    Failure.SILENT: Issue.TIMEOUT,
+    Failure.THROTTLED: Issue.BLOCKED,
+    Failure.IGNORED: Issue.BLOCKED,
     Failure.PRIVATE: Issue.PRIVATE_ADDRESS,
     Failure.LOOP: Issue.REDIRECT_LOOP,
-    Failure.GARBLED: Issue.SERVER_ERROR,
+    Failure.INVALID: Issue.INVALID_URL,
 }
+_BLOCKING = (401, 402, 403, 406, 407, 418, 429, 451, 511, 999)
+GONE = (404, 410)
+
+_PHRASES = {status.value: f" {status.phrase}" for status in HTTPStatus}
+_YOUTUBE = re.compile(r"(^|\.)(youtube\.com|youtu\.be)$")
+# Routes and state for a script, and GitHub's line numbers: none of them names an element.
+_NOT_AN_ANCHOR = re.compile(r"[!/?]|%21|[^=]+=|L\d+(C\d+)?(-L\d+(C\d+)?)?$")
+_NO_CONTROLS = Controls()
 
 
-def judge(seen: Observation, static: Collection[str]) -> Verdict:
-    final = seen.chain[-1][1] if seen.chain else seen.url
-    detail = seen.failure.value if seen.failure else f"the server answered {seen.status}"
-    if seen.failure is Failure.UNREACHABLE or seen.status in (404, 410):
-        issue = _not_found(seen.url, static)
-    elif seen.failure:
-        issue = _FAILURES[seen.failure]
-    elif seen.status in (401, 403, 429, 999):
-        issue = Issue.BLOCKED
-    elif not 200 <= (seen.status or 0) < 300:
-        issue = Issue.SERVER_ERROR
-    else:
-        issue = _difference(seen.url, final)
-        detail = "it redirects" if issue else ""
+def judge(seen: Observation, static: Collection[str], fragment: str = "", controls: Controls = _NO_CONTROLS) -> Verdict:
+    """`static` holds the extensions of class 2; `fragment` is the webref's, without its `#`."""
+    issue, detail = (
+        _unloaded(seen, static) or _disguised(seen, controls) or _lost_fragment(seen, fragment) or _movement(seen)
+    )
     permanent = all(status in (301, 308) for status, _ in seen.chain) if seen.chain else None
-    return Verdict(issue, detail, seen.status, final if seen.status else None, seen.chain, permanent)
+    status = seen.reply.status
+    return Verdict(issue, detail, status, seen.final if status else None, seen.chain, permanent)
+
+
+def needs_anchor(fragment: str) -> bool:
+    """Whether the page has to be read to tell if this fragment leads anywhere."""
+    return bool(fragment) and not _NOT_AN_ANCHOR.match(fragment) and not has_anchor(fragment, ())
+
+
+def _unloaded(seen: Observation, static: Collection[str]) -> Finding | None:
+    reply = seen.reply
+    if walls.is_challenge(reply):
+        return Issue.BLOCKED, "the server wants proof of a person with a browser"
+    if reply.loaded:
+        return None
+    if reply.failure:
+        issue, cause = _FAILURES.get(reply.failure, Issue.SERVER_ERROR), reply.failure.value
+    else:
+        issue = Issue.BLOCKED if reply.status in _BLOCKING else Issue.SERVER_ERROR
+        cause = f"the server answered {reply.status}{_PHRASES.get(reply.status or 0, '')}"
+    if reply.failure in DEAD_HOST or reply.status in GONE:
+        issue = _not_found(seen.url, static)
+    if seen.chain and reply.failure not in (Failure.LOOP, Failure.INVALID, Failure.OTHER_SCHEME):
+        cause = f"after a redirect to {address_of(seen.final).host}, {cause}"
+    return issue, cause
 
 
 def _not_found(url: str, static: Collection[str]) -> Issue:
@@ -64,12 +76,48 @@ def _not_found(url: str, static: Collection[str]) -> Issue:
     return Issue.DOCUMENT_NOT_FOUND if extension in static else Issue.URL_NOT_FOUND
 
 
-def _difference(asked: str, final: str) -> Issue:
-    if asked == final:
-        return Issue.NONE
-    before, after = urlsplit(asked), urlsplit(final)
-    if (before.netloc, before.path.rstrip("/"), before.query) != (after.netloc, after.path.rstrip("/"), after.query):
-        return Issue.DIFFERS
-    if before.scheme == after.scheme:
-        return Issue.TRAILING_SLASH
-    return Issue.SECURED if after.scheme == "https" else Issue.DIFFERS
+def _disguised(seen: Observation, controls: Controls) -> Finding | None:
+    """A 200 that is not the page."""
+    page = seen.reply.page
+    if page is None:
+        return None
+    if walls.is_login(seen) or (is_catch_all(seen, controls) and page.content.asks_password and walls.is_short(page)):
+        return Issue.BLOCKED, "it leads to a login page"
+    if controls.made_up and walls.is_trouble_notice(page):
+        return Issue.SERVER_ERROR, "the page says that the site is out of order"
+    cause = soft_error(seen, controls)
+    return (Issue.SOFT_404, cause) if cause else None
+
+
+def _lost_fragment(seen: Observation, fragment: str) -> Finding | None:
+    page = seen.reply.page
+    # A fragment that a redirect gave takes the place of the link's own.
+    if page is None or not seen.reply.complete or not needs_anchor(fragment) or "#" in seen.final:
+        return None
+    spellings = (fragment, f"user-content-{fragment}", f"user-content-{fragment.lower()}")
+    if any(has_anchor(each, page.anchors) for each in spellings):
+        return None
+    return Issue.FRAGMENT_NOT_FOUND, f"the page loads, but has no anchor #{fragment}"
+
+
+def _movement(seen: Observation) -> Finding:
+    if not seen.chain:
+        return Issue.NONE, ""
+    before, after = _comparable(seen.url), _comparable(seen.final)
+    if before == after:
+        return Issue.NONE, ""
+    detail = "it redirects" + ("" if all(status in (301, 308) for status, _ in seen.chain) else ", for now")
+    if len({each._replace(scheme="", path=each.path.removesuffix("/")) for each in (before, after)}) == 1:
+        if before.scheme == after.scheme:
+            return Issue.TRAILING_SLASH, detail
+        if (before.scheme, after.scheme) == ("http", "https"):
+            return Issue.SECURED, detail
+    return Issue.DIFFERS, detail
+
+
+def _comparable(url: str) -> Address:
+    address = address_of(url)._replace(userinfo="")
+    if not _YOUTUBE.search(address.host):
+        return address
+    kept = [each for each in address.query[1:].split("&") if not each.startswith("t=")]
+    return address._replace(query="&".join(kept))

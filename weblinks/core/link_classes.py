@@ -2,7 +2,8 @@
 
 from collections.abc import Collection
 from enum import IntEnum
-from urllib.parse import urlsplit
+
+from weblinks.core.addresses import address_of
 
 STATIC_EXTENSIONS = frozenset(
     """
@@ -20,7 +21,7 @@ class LinkClass(IntEnum):
 
 
 def extension_of(url: str) -> str:
-    _, dot, extension = urlsplit(url).path.rpartition("/")[2].rpartition(".")
+    _, dot, extension = address_of(url).path.rpartition("/")[2].partition(";")[0].rpartition(".")
     return extension.lower() if dot else ""
 
 

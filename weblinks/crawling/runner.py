@@ -6,6 +6,7 @@ import gc
 import importlib
 import logging
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -66,6 +67,11 @@ def crawl(
         configure_logging(settings)
     gc.freeze()  # what was imported never becomes garbage, and collections need not walk it
     loop = settings["ASYNCIO_EVENT_LOOP"]
+
+    def say(message: str) -> None:
+        if not quiet:
+            print(message, file=sys.stderr, flush=True)
+
     with ExitStack() as held:
         wanted = not quiet and not (logged and not settings["LOG_FILE"])
         with (
@@ -73,7 +79,7 @@ def crawl(
             asyncio.Runner(loop_factory=load_object(loop) if loop else None) as runner,
         ):
             crawler = Crawler(spider, settings)
-            runner.run(_run(crawler, config=config, arguments=parsed, held=held, progress=progress))
+            runner.run(_run(crawler, config=config, arguments=parsed, held=held, progress=progress, say=say))
         assert isinstance(crawler.spider, WeblinksSpider)
         return Outcome(crawler.spider, crawler.spider.summary())
 
@@ -83,7 +89,10 @@ async def _run(crawler: Crawler, **arguments: object) -> None:
     causes: list[BaseException] = []
 
     async def stop() -> None:
-        await crawler.stop_async(mode="fast")
+        spider = crawler.spider
+        interrupted = all(isinstance(cause, KeyboardInterrupt) for cause in causes)
+        if not (interrupted and isinstance(spider, WeblinksSpider) and spider.wind_down()):
+            await crawler.stop_async(mode="fast")
 
     def fail(cause: BaseException) -> None:
         causes.append(cause)

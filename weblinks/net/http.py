@@ -1,7 +1,9 @@
 """The download handler for http and https."""
 
-import socket
-import ssl
+import asyncio
+from base64 import b64encode
+from collections import Counter
+from urllib.parse import unquote_to_bytes
 
 import aiohttp
 from scrapy import Request
@@ -10,43 +12,122 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from yarl import URL
 
-from weblinks.core.judging import Failure
-from weblinks.net.guard import Guard, PrivateAddress
+from weblinks.config.checking import HostKeys
+from weblinks.core.addresses import address_of
+from weblinks.net.bodies import GLANCE, read_body
+from weblinks.net.environment import Proxies, tls_context
+from weblinks.net.failures import ProxyError
+from weblinks.net.guard import Guard
 
-_UNKNOWN_ISSUER = (2, 20, 21)  # OpenSSL's verify codes
+_AS_A_BROWSER = {
+    "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
+    "Accept-Language": "en,*;q=0.5",
+    "Accept-Encoding": "gzip, deflate",
+}
+_LONGEST_HEADER, _MOST_HEADERS = 256 * 1024, 1_000
+_OPEN_HOSTS = 160  # with more, idle connections would use up the process's file handles
 
 
 class HttpHandler(BaseDownloadHandler):
+    """One class serves both schemes. Each host has a session, so that its connections can be closed together."""
+
     lazy = True
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        guard = Guard(crawler.settings.getlist("WEBLINKS_ALLOW_NETWORKS"))
-        self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, socket_factory=guard.socket, resolver=aiohttp.ThreadedResolver()),
-            cookie_jar=aiohttp.DummyCookieJar(),
-            headers={"User-Agent": crawler.settings["WEBLINKS_USER_AGENT"], "Accept": "text/html,*/*;q=0.8"},
-        )
+        settings = crawler.settings
+        self._guard = Guard(settings.getlist("WEBLINKS_ALLOW_NETWORKS"))
+        self._named: dict[str, HostKeys] = settings["WEBLINKS_HOSTS"]
+        self._headers = {"User-Agent": settings["WEBLINKS_USER_AGENT"], **_AS_A_BROWSER}
+        self._proxies = Proxies()
+        self._sessions: dict[str, aiohttp.ClientSession] = {}  # the last used comes last
+        self._in_use: Counter[str] = Counter()
 
     async def download_request(self, request: Request) -> Response:
-        timeout = aiohttp.ClientTimeout(total=request.meta["download_timeout"])
-        async with self._session.get(URL(request.url, encoded=True), allow_redirects=False, timeout=timeout) as reply:
-            return Response(request.url, status=reply.status, headers=list(reply.raw_headers))
+        address = address_of(request.url)
+        deadline = asyncio.get_running_loop().time() + request.meta.get("download_timeout", 20)
+        proxy = request.meta.get("proxy") or self._proxies.to(address.scheme, address.host)
+        key = f"{address.host} {proxy}"
+        session = self._sessions.pop(key) if key in self._sessions else self._session(proxied=bool(proxy))
+        self._sessions[key] = session
+        self._in_use[key] += 1
+        try:
+            async with asyncio.timeout_at(deadline):
+                if proxy:
+                    await self._guard.vet(address.host)
+                reply = await self._send(session, request, proxy)
+            async with reply:
+                body, whole = await read_body(reply, request.meta.get("reading", GLANCE), deadline)
+        finally:
+            self._in_use[key] -= 1
+            await self._close_oldest()
+        headers = [each for each in reply.raw_headers if each[0].lower() != b"content-encoding"]
+        return Response(request.url, reply.status, headers, body, None if whole else ["partial"])
+
+    async def _send(
+        self, session: aiohttp.ClientSession, request: Request, proxy: str | None
+    ) -> aiohttp.ClientResponse:
+        try:
+            return await session.request(
+                request.method,
+                URL(address_of(request.url).bare, encoded=True),
+                headers=self._headers_for(request),
+                allow_redirects=False,
+                proxy=proxy,
+                ssl=tls_context(),
+            )
+        except aiohttp.ClientConnectorDNSError as error:
+            if proxy:  # the name was the proxy's
+                raise ProxyError from error
+            raise
+        except ValueError as error:  # a URL that browsers take, and aiohttp does not
+            if isinstance(error, aiohttp.ClientError):
+                raise
+            raise aiohttp.InvalidURL(request.url) from error
+
+    def _headers_for(self, request: Request) -> dict[str, str]:
+        """A named host's secrets are added only here, where no redirect, middleware or log can carry them off."""
+        address, headers = address_of(request.url), dict(self._headers)
+        if userinfo := request.meta.get("userinfo") or address.userinfo:
+            user, _, password = userinfo.partition(":")
+            headers["Authorization"] = _basic(unquote_to_bytes(f"{user}:{password}"))
+        if (named := self._named.get(address.host)) and not request.meta.get("downgraded"):
+            if named.username is not None:
+                headers["Authorization"] = _basic(f"{named.username}:{named.password}".encode())
+            headers |= named.headers
+        for name, values in request.headers.items():
+            if values:
+                title, value = name.decode().title(), b", ".join(values).decode(errors="replace")
+                headers[title] = f"{headers[title]}; {value}" if title == "Cookie" and title in headers else value
+        return headers
+
+    def _session(self, *, proxied: bool) -> aiohttp.ClientSession:
+        if proxied:  # the proxy may be private; its targets have been vetted
+            connector = aiohttp.TCPConnector(limit=0, resolver=aiohttp.ThreadedResolver())
+        else:
+            connector = aiohttp.TCPConnector(
+                limit=0, resolver=self._guard, socket_factory=self._guard.open_socket, ttl_dns_cache=300
+            )
+        return aiohttp.ClientSession(
+            connector=connector,
+            cookie_jar=aiohttp.DummyCookieJar(),
+            timeout=aiohttp.ClientTimeout(),
+            auto_decompress=False,
+            max_line_size=_LONGEST_HEADER,
+            max_field_size=_LONGEST_HEADER,
+            max_headers=_MOST_HEADERS,
+        )
+
+    async def _close_oldest(self) -> None:
+        if len(self._sessions) > _OPEN_HOSTS and (
+            idle := next((k for k in self._sessions if not self._in_use[k]), None)
+        ):
+            del self._in_use[idle]
+            await self._sessions.pop(idle).close()
 
     async def close(self) -> None:
-        await self._session.close()
+        await asyncio.gather(*(session.close() for session in self._sessions.values()))
 
 
-def failure_of(error: BaseException | None) -> Failure:
-    while error is not None:
-        match error:
-            case TimeoutError():
-                return Failure.TIMEOUT
-            case PrivateAddress():
-                return Failure.PRIVATE
-            case ssl.SSLCertVerificationError(verify_code=code):
-                return Failure.UNKNOWN_ISSUER if code in _UNKNOWN_ISSUER else Failure.BAD_CERTIFICATE
-            case ConnectionRefusedError() | socket.gaierror(errno=socket.EAI_NONAME):
-                return Failure.UNREACHABLE
-        error = error.__cause__
-    return Failure.GARBLED
+def _basic(credentials: bytes) -> str:
+    return "Basic " + b64encode(credentials).decode()

@@ -21,11 +21,19 @@ class WeblinksSpider(Spider):
 
     run_id: int
 
-    def __init__(self, config: Config, arguments: Any, held: ExitStack, progress: Callable[[int, int], None]) -> None:
+    def __init__(
+        self,
+        config: Config,
+        arguments: Any,
+        held: ExitStack,
+        progress: Callable[[int, int], None],
+        say: Callable[[str], None],
+    ) -> None:
         super().__init__()
         self.config = config
         self.arguments = arguments
         self.progress = progress
+        self.say = say  # tells the user something at once
         self.open(held)
 
     @abstractmethod
@@ -37,6 +45,10 @@ class WeblinksSpider(Spider):
 
     @abstractmethod
     def next_step(self) -> str: ...
+
+    def wind_down(self) -> bool:
+        """Called on Ctrl-C. True promises that `start` will soon end by itself, having yielded what it has."""
+        return False
 
     @property
     def has_feed(self) -> bool:

@@ -1,95 +1,90 @@
 """`scrapy crawl checkrefs`: checks the webrefs."""
 
-import dataclasses
-import time
-from collections.abc import AsyncIterator, Iterator
-from contextlib import ExitStack
-from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
-
-from scrapy import Request
-from scrapy.http import Response
+from collections import Counter
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, aclosing
+from typing import Any, ClassVar
 
 from weblinks.core import clock
-from weblinks.core.judging import Failure, Observation, judge
-from weblinks.core.link_classes import link_class, static_extensions
+from weblinks.core.addresses import address_of
+from weblinks.core.errors import UserError
 from weblinks.core.text import counted
-from weblinks.core.urls import resolve
-from weblinks.items import CheckBatch, CheckResult
-from weblinks.net.http import failure_of
+from weblinks.items import CheckBatch, Rows
+from weblinks.net.client import CLIENT_SETTINGS, Client
+from weblinks.net.survey import Survey
+from weblinks.spiders import check_messages as messages
 from weblinks.spiders.base import WeblinksSpider
-from weblinks.store import checks, webrefs
+from weblinks.store import checks, selection, webrefs
 from weblinks.store.connection import open_store
 from weblinks.store.runs import exclusive_run
-
-_MAX_HOPS = 20
 
 
 class CheckrefsSpider(WeblinksSpider):
     name = "checkrefs"
     activity = "Checking links"
     feed_columns = webrefs.WebrefRow._fields
-    custom_settings: ClassVar[dict[str, Any]] = {  # type: ignore[misc]
-        "SCHEDULER": "weblinks.net.scheduler.PoliteScheduler",
-        "DOWNLOAD_HANDLERS": dict.fromkeys(("http", "https"), "weblinks.net.http.HttpHandler"),
-        # The scheduler alone sets the pace.
-        "CONCURRENT_REQUESTS": 100_000,
-        "CONCURRENT_REQUESTS_PER_DOMAIN": 100_000,
-    }
-
-    @dataclass(frozen=True)
-    class Arguments:
-        mode: Literal["full", "new", "timeouts"] = "full"
+    custom_settings: ClassVar[dict[str, Any]] = CLIENT_SETTINGS  # type: ignore[misc]
+    Arguments = selection.Criteria
 
     def open(self, held: ExitStack) -> None:
         held.enter_context(open_store(self.config.db))
         self.run_id = held.enter_context(exclusive_run("check"))
-        self._selected = checks.select(self.arguments.mode, clock.now())
-        self._static = static_extensions(self.config.static_extensions)
-        self._timeout = self.config.timeout * (2 if self.arguments.mode == "timeouts" else 1)
-        self._done = 0
-
-    async def start(self) -> AsyncIterator[Request]:
-        for webref in self._selected:
-            yield self._request(webref, Observation(webref[1].partition("#")[0]), time.monotonic())
-
-    def _request(self, webref: tuple[int, str], seen: Observation, began: float) -> Request:
-        url = seen.chain[-1][1] if seen.chain else seen.url
-        meta = {"link_class": link_class(url, self._static), "download_timeout": self._timeout, "verbatim_url": True}
-        state = {"webref": webref, "seen": seen, "began": began}
-        return Request(url, self._answered, errback=self._failed, meta=meta, cb_kwargs=state)
-
-    def _answered(
-        self, response: Response, webref: tuple[int, str], seen: Observation, began: float
-    ) -> Iterator[Request | CheckBatch]:
-        location = response.headers.get("Location") if response.status in (301, 302, 303, 307, 308) else None
-        target = location and resolve(location.decode(errors="replace"), response.url)
-        if not target:
-            yield self._result(webref, dataclasses.replace(seen, status=response.status), began)
-        elif len(seen.chain) == _MAX_HOPS:
-            yield self._result(webref, dataclasses.replace(seen, failure=Failure.LOOP), began)
-        else:
-            hop = (response.status, target.partition("#")[0])
-            yield self._request(webref, dataclasses.replace(seen, chain=(*seen.chain, hop)), began)
-
-    def _failed(self, failure: Any) -> Iterator[CheckBatch]:
-        webref, seen, began = failure.request.cb_kwargs.values()
-        yield self._result(webref, dataclasses.replace(seen, failure=failure_of(failure.value)), began)
-
-    def _result(self, webref: tuple[int, str], seen: Observation, began: float) -> CheckBatch:
-        self._done += 1
-        self.progress(self._done, len(self._selected))
-        seconds = round(time.monotonic() - began, 3)
-        return CheckBatch([CheckResult(*webref, judge(seen, self._static), seconds, 1, clock.stamp(clock.now()))])
+        self._patience = 2 if self.arguments.mode == "timeouts" else 1
+        self._client = Client(self.config, patience=self._patience)
+        self._survey = Survey(self._client)
+        self._skipped: Counter[str] = Counter()
+        self._selected = self._failing = self._recorded = 0
+        self._interrupted = False
+        stopped_at = selection.unfinished_since(self.run_id)
+        for each in selection.select(self.arguments, clock.now(), self._skipped):
+            self._selected += 1
+            self._failing += each.failing
+            answered_itself = address_of(each.returned_url or "").host == address_of(each.url).host
+            known_to_fail = not answered_itself and bool(each.failing or each.returned_url)
+            left_over = stopped_at is not None and (each.checked_at or "") < stopped_at
+            self._survey.add(each.id, each.url, known_to_fail=known_to_fail, urgent=left_over)
+        self._survey.choose_witnesses(selection.last_answered())
 
     @property
     def not_reached(self) -> int:
         """How many selected webrefs have no result."""
-        return len(self._selected) - self._done
+        return self._selected - self._recorded
+
+    async def start(self) -> AsyncIterator[object]:
+        self.say(messages.opening(self.arguments, self.config, self._patience, self._selected, self._skipped))
+        self._client.connect(self.crawler)
+        async for item in self.in_turn(self._items()):
+            yield item
+        if self._interrupted:
+            self.say(f"Stopped. {counted(self._recorded, 'result')} stored, {self.not_reached:,} not reached.")
+        elif self._survey.outage:
+            raise UserError(messages.outage(self._survey.outage, self.not_reached))
+
+    async def _items(self) -> AsyncIterator[object]:
+        failing_alone = 0 < self._selected == self._failing
+        async with aclosing(self._survey.results(self.config.max_runtime, try_witnesses=failing_alone)) as batches:
+            async for results in batches:
+                self.progress(self._survey.checked, self._selected)
+                if results:
+                    yield CheckBatch(results)
+                    self._recorded += len(results)
+                    if self.has_feed:
+                        yield Rows(list(webrefs.read_webrefs(each.webref_id for each in results)))
+
+    def wind_down(self) -> bool:
+        self._interrupted = True
+        self._survey.stop()
+        return True
 
     def summary(self) -> list[str]:
+        lines = messages.changed(checks.changes(self.run_id)) if self._recorded else []
         states = ", ".join(f"{number:,} {state}" for state, number in webrefs.count_by_state().items())
-        return [f"Checked {counted(self._done, 'webref')}. In use: {states or 'none'}."]
+        lines.append(f"Checked {counted(self._recorded, 'webref')}. In use: {states or 'none'}.")
+        if self.not_reached:
+            lines.append(messages.unfinished(self.not_reached, self.config.max_runtime))
+        return lines
 
     def next_step(self) -> str:
+        if self.not_reached:
+            return "run it again, to check the rest"
         return f"open {self.config.output / 'WebLinks_Tester.htm'}"

@@ -1,27 +1,39 @@
-"""Selects webrefs to check, and records the results. A check never overwrites a ruling."""
+"""Records the results of checks, and tells what they changed. A check never overwrites a ruling."""
 
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from typing import NamedTuple
 
 import orjson
 
-from weblinks.core import clock
-from weblinks.core.verdicts import Issue, State
+from weblinks.core.verdicts import State
 from weblinks.items import CheckResult
 from weblinks.store.connection import rows, transaction, write_many
 
-_MODES = {
-    "full": "(id IN webrefs_in_use OR checked_at IS NULL)",
-    "new": "checked_at IS NULL",
-    "timeouts": f"issue = '{Issue.TIMEOUT}' AND checked_at < :an_hour_ago",
-}
+
+class Changes(NamedTuple):
+    """The IDs of the webrefs whose state a run changed. One that it checked for the first time may be among them."""
+
+    newly_broken: list[int]
+    recovered: list[int]  # was broken or unsure, and loads
+    newly_moved: list[int]
 
 
-def select(mode: str, now: datetime) -> list[tuple[int, str]]:
-    """IDs and URLs, the longest unchecked first."""
-    condition = _MODES[mode].replace(":an_hour_ago", f"'{clock.stamp(now - timedelta(hours=1))}'")
-    query = f"SELECT id, url FROM webref WHERE merged_into IS NULL AND {condition} ORDER BY checked_at, id"
-    return rows(query).fetchall()
+def changes(run: int | None = None) -> Changes:
+    """What that check changed; by default, the latest one that has results."""
+    found = Changes([], [], [])
+    for number, before, state in rows(
+        """SELECT webref_id, state_before, state FROM past_check
+           WHERE run_id = coalesce(?, (SELECT max(run_id) FROM past_check)) AND state IS NOT state_before
+           ORDER BY webref_id""",
+        run,
+    ):
+        if state == State.BROKEN:
+            found.newly_broken.append(number)
+        elif state in (State.OK, State.MOVED) and before in (State.BROKEN, State.UNSURE):
+            found.recovered.append(number)
+        elif state == State.MOVED:
+            found.newly_moved.append(number)
+    return found
 
 
 def record(results: Iterable[CheckResult], run: int) -> None:

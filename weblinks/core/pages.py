@@ -1,0 +1,103 @@
+"""A fetched HTML page. Most need only their title, so the whole is parsed only when a rule asks for more."""
+
+import html
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+import turbohtml
+from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding, read_bom
+
+from weblinks.core.embedded import refresh_urls
+from weblinks.core.extract import parse_page
+from weblinks.core.text import one_line
+
+# A refresh that takes longer is a session's time-out or a slide show, and the reader has the page meanwhile.
+_LONGEST_REFRESH = 30
+_HTML_TYPES = ("text/html", "application/xhtml+xml")
+_TAG = re.compile(r"<[^<>]*>")
+_DELAY = re.compile(r"\s*(\d{0,9})")
+_UNSEEN = ("script", "style", "noscript", "title", "svg")
+
+
+def is_html(content_type: str) -> bool:
+    """A reply without a type may be HTML too: browsers look at its first bytes."""
+    return not content_type or content_type.lower().startswith(_HTML_TYPES)
+
+
+def refresh_target(content: str) -> str | None:
+    """Where a meta refresh or a Refresh header soon takes the reader."""
+    delay = _DELAY.match(content)
+    soon = delay and int(delay[1] or 0) <= _LONGEST_REFRESH
+    return next((each.url for each in refresh_urls(content)), None) if soon else None
+
+
+class Content(NamedTuple):
+    text: str  # what a reader sees
+    scripted: bool  # a script or a frame may show more than that
+    asks_password: bool
+
+
+class Page:
+    def __init__(self, body: bytes, content_type: str = "text/html") -> None:
+        self.body = body
+        self._content_type = content_type
+        self._lowered = body.lower()
+
+    def mentions(self, *markers: bytes) -> bool:
+        """Whether the source has any of these, which are in lower case."""
+        return any(marker in self._lowered for marker in markers)
+
+    @cached_property
+    def title(self) -> str:
+        return self._first(b"title")
+
+    @cached_property
+    def heading(self) -> str:
+        return self._first(b"h1")
+
+    @cached_property
+    def refresh(self) -> str | None:
+        if not (self.mentions(b"refresh") and self.mentions(b"http-equiv")):
+            return None
+        tree = self._parse()
+        for unseen in list(tree.iter_elements("noscript")):
+            unseen.clear()
+        for meta in tree.select("meta[http-equiv]"):
+            if (meta.attr("http-equiv") or "").strip().lower() == "refresh":
+                return refresh_target(meta.attr("content") or "")
+        return None
+
+    @cached_property
+    def anchors(self) -> frozenset[str]:
+        tree = self._parse()
+        ids = (element.attr("id") or "" for element in tree.select("[id]"))
+        return frozenset((*ids, *(element.attr("name") or "" for element in tree.select("a[name]"))))
+
+    @cached_property
+    def content(self) -> Content:
+        tree = self._parse()
+        scripted = bool(tree.select("script, frame, iframe, object, embed"))
+        password = any((each.attr("type") or "").lower() == "password" for each in tree.iter_elements("input"))
+        for unseen in list(tree.iter_elements(_UNSEEN)):
+            unseen.clear()
+        pieces = (node.text for node in tree.descendants if isinstance(node, turbohtml.Text))
+        return Content(" ".join(" ".join(pieces).split()), scripted, password)
+
+    def _parse(self) -> turbohtml.Document:
+        return parse_page(self.body, encoding=http_content_type_encoding(self._content_type))
+
+    def _first(self, tag: bytes) -> str:
+        """The text of the first such element, found without a parse."""
+        opening = self._lowered.find(b"<" + tag)
+        start = self._lowered.find(b">", opening) + 1
+        end = self._lowered.find(b"</" + tag, start, start + 4_000)
+        if opening < 0 or end < 0:
+            return ""
+        source = self.body[start:end]
+        text = source.decode("ascii" if source.isascii() else self._encoding(), "replace")
+        return one_line(html.unescape(_TAG.sub(" ", text)))
+
+    def _encoding(self) -> str:
+        declared = http_content_type_encoding(self._content_type) or html_body_declared_encoding(self.body)
+        return read_bom(self.body)[0] or declared or "utf-8"

@@ -1,0 +1,195 @@
+"""Dead pages behind a 200. The best evidence needs no language: the host answers the same for a made-up path."""
+
+import re
+from urllib.parse import unquote
+
+from weblinks.core.addresses import address_of
+from weblinks.core.observations import Controls, Observation
+from weblinks.core.pages import Page
+from weblinks.core.walls import is_named, is_short, names_match
+
+_HOME = re.compile(
+    r"(/[a-z]{2}([-_][a-z]{2})?)?(/(index|default|home|homepage|main|start|welcome)(\.\w+)?)?/?", re.IGNORECASE
+)
+_ERROR_PATH = re.compile(
+    r"^(/errors?)?/404/?$|/(error[-_]?)?404\.\w+$|/(page[-_]?)?not[-_]?found(\.\w+|/)?$", re.IGNORECASE
+)
+_ABOUT_ERRORS = re.compile(r"404|not.?found", re.IGNORECASE)
+_ERROR_TITLE = re.compile(
+    r"""((oops|sorry)\W+)?((http\ )?(error|fehler|erreur|errore)?\ ?404(\ error)?\W*)?
+        ( (the\ |this\ |that\ )?(requested\ )?((page|file|article|document|content|post|url|resource)\ )?
+            (was\ |is\ )?not\ found
+        | (the|this|that)?\ ?page\ (you\ .{0,30})?
+            (does\ ?n.t\ exist|(can.?n?.t|could\ ?n.t)\ be\ found|no\ longer\ exists)
+        | (seite\ )?nicht\ gefunden | page\ (introuvable|non\ trouvée) | página\ (no|não)\ encontrada
+        | pagina\ (non\ trovata|niet\ gevonden) | страница\ не\ найдена | nie\ znaleziono\ strony
+        | ページが見つかりません | 页面不存在 | 页面未找到 )
+      | (http\ )?(error|fehler|erreur|errore)\ 404 | 404(\ error)?""",
+    re.VERBOSE,
+)
+_FOR_SALE = re.compile(
+    r"""(domain(\ name)?|\w\.[a-z]{2,12})\ (is|may\ be)\ (for\ sale|parked|available\ for\ (sale|purchase))
+      | (buy|purchase)\ this\ domain | domain\ (name\ )?has\ expired | ^parked\ domain | ^domain\ for\ sale
+      | domain\ (steht\ zum\ verkauf|kaufen) | domaine\ est\ (à\ vendre|en\ vente) | dominio\ (está\ )?(en|a\ la)\ venta
+      | dominio\ (è\ )?in\ vendita | domein(naam)?\ is\ te\ koop | домен\ продается""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_PARKING_MARKERS = (b"sedoparking.com", b"parkingcrew.net", b"window.park =", b'href="/lander', b"/parking-lander/")
+_BROKERS = re.compile(r"(^|\.)(sedo|sedoparking|dan|afternic|hugedomains|bodis|buydomains|forsale\.godaddy)\.com$")
+_WORD = re.compile(r"\w+")
+_FEW_WORDS = 20
+_NOTICE = 500  # characters
+
+
+def is_home(url: str) -> bool:
+    return bool(_HOME.fullmatch(address_of(url).path))
+
+
+def was_diverted(seen: Observation) -> bool:
+    """Whether a deep link was redirected to another path, without a fragment to say where in it."""
+    if not seen.chain or "#" in seen.final or is_home(seen.url):
+        return False
+    return _path(seen.url) != _path(seen.final)
+
+
+def resembles_made_up(seen: Observation, controls: Controls) -> bool:
+    """Whether the link fares as a made-up path does. The host's home page then tells what that means."""
+    return _shares_destination(seen, controls) or _shares_name(seen, controls.made_up)
+
+
+def soft_error(seen: Observation, controls: Controls) -> str | None:
+    """Why a page that loaded is dead all the same."""
+    page = seen.reply.page
+    if page is None:
+        return None
+    if _is_parked(seen, page, controls):
+        return "the domain is parked or for sale"
+    if _says_not_found(seen, page, controls):
+        return "the page says that it was not found"
+    if _shares_destination(seen, controls):
+        if any(is_home(url) and (url == seen.final or _ends_at(controls.home, seen)) for _, url in seen.chain):
+            return "it is sent to the home page, like any unknown path"
+        # When the home page goes there too, it is a gate or the site's new place, and no error page.
+        if controls.home and controls.home.reply.loaded and not _ends_at(controls.home, seen):
+            return "it is sent to the same page as any unknown path"
+    return _like_made_up(seen, page, controls)
+
+
+def is_catch_all(seen: Observation, controls: Controls) -> bool:
+    """Whether the host shows this page for every path, its home included."""
+    return _alike(seen, controls.made_up) and _alike(seen, controls.home)
+
+
+def _is_parked(seen: Observation, page: Page, controls: Controls) -> bool:
+    if seen.chain and _BROKERS.search(address_of(seen.final).host) and not _BROKERS.search(address_of(seen.url).host):
+        return True
+    if _FOR_SALE.search(page.title) or _FOR_SALE.search(page.heading):
+        at_front = is_home(seen.url) or is_home(seen.final)
+        return (at_front and is_short(page)) or _shares_name(seen, controls.made_up)
+    if not _shares_name(seen, controls.made_up) or not is_short(page):
+        return False
+    return page.mentions(*_PARKING_MARKERS) or bool(_FOR_SALE.search(page.content.text))
+
+
+def _says_not_found(seen: Observation, page: Page, controls: Controls) -> bool:
+    asked = address_of(seen.url)
+    named = is_named(page, _ERROR_TITLE)
+    if not (named or seen.chain) or _ABOUT_ERRORS.search(asked.path + asked.query):
+        return False
+    sent_to_error = was_diverted(seen) and bool(_ERROR_PATH.search(address_of(seen.final).path))
+    if named and not names_match(page.title, _ERROR_TITLE) and page.content.scripted:
+        # A script-built page may hold such a heading in reserve, on its home page as on any other.
+        named = not is_home(seen.final) and not _alike(seen, controls.home)
+    if named and (sent_to_error or _shares_name(seen, controls.made_up)):
+        return True
+    # An article may have such a title, so the page must say little else.
+    return (named or sent_to_error) and len(page.content.text) < _NOTICE
+
+
+def _like_made_up(seen: Observation, page: Page, controls: Controls) -> str | None:
+    made_up, home = controls.made_up, controls.home
+    if not made_up or not home or _ends_at(made_up, seen) or not _shares_name(seen, made_up):
+        return None
+    if is_home(seen.final) and not address_of(seen.final).query:
+        return None
+    text, scripted, _ = page.content
+    words = len(text.split())
+    if not text or (scripted and words < _FEW_WORDS and not page.heading and not _is_bare_error(page)):
+        return None  # a shell that a script fills
+    if _alike(seen, home):
+        plain = not scripted and words >= _FEW_WORDS and not is_home(seen.final) and _alike(seen, made_up)
+        return "it shows the home page, as any unknown path does" if plain else None
+    if not home.reply.loaded:
+        return None
+    # An error page may suggest other pages each time. Then its own title and heading have to give it away.
+    own_names = home.reply.page and page.heading and _differs_in_both_names(page, home.reply.page)
+    if _alike(seen, made_up) or (own_names and _overlap(seen, made_up) > 0.5):
+        return "it shows the same page as a made-up path does"
+    return None
+
+
+def _is_bare_error(page: Page) -> bool:
+    return bool(_ERROR_TITLE.fullmatch(page.content.text.casefold().strip(" .!")))
+
+
+def _differs_in_both_names(one: Page, other: Page) -> bool:
+    return one.title != other.title and one.heading != other.heading
+
+
+def _ends_at(control: Observation | None, seen: Observation) -> bool:
+    """Whether both end at one page. A query may tell it where each came from."""
+    if control is None or not control.reply.loaded:
+        return False
+    one, other = address_of(control.final), address_of(seen.final)
+    if (one.host, one.port, one.path) != (other.host, other.port, other.path):
+        return False
+    return one.query == other.query or _alike(seen, control)
+
+
+def _shares_destination(seen: Observation, controls: Controls) -> bool:
+    if not was_diverted(seen):
+        return False
+    # A short link to a home page is sound, even if that host sends unknown paths home: it was not asked for one.
+    host = address_of(seen.final).host
+    asked_there = (url for url in (seen.url, *(url for _, url in seen.chain[:-1])) if address_of(url).host == host)
+    turned_away = any(not is_home(url) and _path(url) != _path(seen.final) for url in asked_there)
+    return _ends_at(controls.made_up_at_start, seen) or (turned_away and _ends_at(controls.made_up, seen))
+
+
+def _path(url: str) -> str:
+    return address_of(url).path.rstrip("/")
+
+
+def _shares_name(seen: Observation, control: Observation | None) -> bool:
+    one, other = seen.reply.page, control.reply.page if control and control.reply.loaded else None
+    if not (one and other and control):
+        return False
+    echoes = _echoes(seen, control)
+    names = ((one.title, other.title), (one.heading, other.heading))
+    return all(_words(ours) - echoes == _words(theirs) - echoes for ours, theirs in names)
+
+
+def _alike(seen: Observation, control: Observation | None) -> bool:
+    """Word for word, since a real page in a large template differs from the error page by only a few."""
+    return control is not None and _shares_name(seen, control) and _overlap(seen, control) == 1
+
+
+def _overlap(seen: Observation, control: Observation) -> float:
+    """The share of words that two pages have in common, leaving out their URLs, dates and request IDs."""
+    assert seen.reply.page and control.reply.page
+    echoes = _echoes(seen, control)
+    ours, theirs = (
+        {word for word in _words(page.content.text) - echoes if word.isalpha()}
+        for page in (seen.reply.page, control.reply.page)
+    )
+    return len(ours & theirs) / len(ours | theirs) if ours | theirs else 1
+
+
+def _echoes(*observations: Observation) -> set[str]:
+    """The words of the URLs, which error pages like to repeat."""
+    urls = " ".join(f"{each.url} {each.final}" for each in observations)
+    return _words(f"{urls} {unquote(urls)}")
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text.casefold()))
