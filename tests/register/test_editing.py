@@ -84,8 +84,9 @@ def test_acceptance_lasts_until_the_verdict_changes(refs, three, checked):
     refs("set", 1, "--accept")
     checked(1, Issue.URL_NOT_FOUND)
     assert listed(refs, "--undecided") == []
-    checked(1, Issue.SOFT_404)
-    assert listed(refs, "--undecided") == [1]
+    for issue in (Issue.SOFT_404, Issue.URL_NOT_FOUND):
+        checked(1, issue)
+        assert listed(refs, "--undecided") == [1]
 
 
 def test_a_changed_url_loses_its_verdict_and_a_scan_adds_no_duplicate(project, refs, checked):
@@ -194,4 +195,4 @@ def test_show_loads_no_heavy_library(project, three):
     imports = project.run("refs", "show", 1, program=[sys.executable, "-X", "importtime", "-m", "weblinks"]).stderr
     loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
     assert "peewee" in loaded
-    assert not loaded & {"scrapy", "tldextract", "rich", "jinja2", "turbohtml"}
+    assert not loaded & {"scrapy", "tldextract", "rich", "jinja2", "turbohtml", "filelock"}

@@ -84,6 +84,16 @@ def test_a_later_edit_is_never_overwritten(later):
     assert read_entries() == edited
 
 
+def test_an_alias_that_passed_to_another_webref_comes_back():
+    rulings.merge(1, 2)
+    rulings.move(2, URLS[0])
+    rulings.move(2, URLS[4])
+    rulings.unmerge(1)
+    before = read_entries()
+    revert(rulings.move(1, URLS[5]))
+    assert read_entries() == before
+
+
 def test_reverting_makes_no_chain():
     rulings.merge(1, 2)
     edit = rulings.unmerge(1)

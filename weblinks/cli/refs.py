@@ -1,18 +1,41 @@
 """`weblinks refs`: the register."""
 
+import importlib
+
 import click
 
-from weblinks.cli import _refs_edit, _refs_read, _refs_transfer
+from weblinks.core.errors import unknown
+
+# Each one's module and function.
+_VERBS = {
+    "list": ("_refs_read", "list_"),
+    "show": ("_refs_read", "show"),
+    "errors": ("_refs_read", "errors"),
+    "add": ("_refs_edit", "add"),
+    "set": ("_refs_edit", "set_"),
+    "merge": ("_refs_edit", "merge"),
+    "export": ("_refs_transfer", "export"),
+    "import": ("_refs_transfer", "import_"),
+}
 
 
-@click.group(
-    "refs",
-    commands=[
-        *(_refs_read.list_, _refs_read.show, _refs_read.errors),
-        *(_refs_edit.add, _refs_edit.set_, _refs_edit.merge),
-        *(_refs_transfer.export, _refs_transfer.import_),
-    ],
-)
+class _Verbs(click.Group):
+    """Imports only the one that is run: a look-up should not wait for what an import needs."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_VERBS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _VERBS:
+            if ctx.resilient_parsing:
+                return None
+            raise unknown("command", cmd_name, _VERBS)
+        module, function = _VERBS[cmd_name]
+        verb: click.Command = getattr(importlib.import_module(f"{__package__}.{module}"), function)
+        return verb
+
+
+@click.group("refs", cls=_Verbs)
 def command() -> None:
     """Look at and edit the register of outside URLs.
 

@@ -46,6 +46,7 @@ class _Planner:
         self._merge_as_told()
         self._merge_alike(before)
         self._flatten()
+        self._refuse_shared_aliases()
         refuse_rows(self._table.name, self._errors)
         return self._summed_up(before)
 
@@ -158,6 +159,13 @@ class _Planner:
                 self._entries[entry.id] = replace(entry, merged_into=end)
             elif entry.id in self._rows:
                 self._refuse(self._rows[entry.id], f"the merges from webref {entry.id} form a cycle.")
+
+    def _refuse_shared_aliases(self) -> None:
+        first: dict[str, int] = {}
+        for entry in sorted(self._entries.values(), key=lambda each: each.id in self._rows):
+            for url in entry.aliases:
+                if (other := first.setdefault(url, entry.id)) != entry.id:
+                    self._refuse(self._rows[entry.id], f"{url} is also an alias of webref {other}.")
 
     def _summed_up(self, before: Mapping[int, Entry]) -> Plan:
         plan = self._plan

@@ -19,16 +19,12 @@ class Check(NamedTuple):
     seconds: float | None
 
 
-class TokenUse(NamedTuple):
+class Token(NamedTuple):
     webref_id: int
     source: str
     key: str | None
     line: int
     page: str | None
-
-    @property
-    def place(self) -> str:
-        return f"{self.source}:{self.line}" if self.key is None else f"{self.source}[{self.key}]:{self.line}"
 
 
 class Dossier(NamedTuple):
@@ -38,7 +34,7 @@ class Dossier(NamedTuple):
     merged_from: list[int]
     history: list[Check]  # the latest first
     pages: list[Use]  # with those of `merged_from`
-    sources: list[TokenUse]  # likewise
+    sources: list[Token]  # likewise
 
 
 def read_dossier(number: int) -> Dossier:
@@ -56,11 +52,11 @@ def read_dossier(number: int) -> Dossier:
         merged_from,
         list(map(Check._make, history)),
         list(read_uses([number, *merged_from])),
-        read_token_uses([number, *merged_from]),
+        _tokens([number, *merged_from]),
     )
 
 
-def read_token_uses(ids: list[int]) -> list[TokenUse]:
-    query = f"""SELECT {", ".join(TokenUse._fields)} FROM source_use
+def _tokens(ids: list[int]) -> list[Token]:
+    query = f"""SELECT {", ".join(Token._fields)} FROM source_use
                 WHERE webref_id IN (SELECT value FROM json_each(?)) ORDER BY webref_id, source, id"""
-    return list(map(TokenUse._make, rows(query, as_json(ids))))
+    return list(map(Token._make, rows(query, as_json(ids))))

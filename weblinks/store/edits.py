@@ -51,7 +51,7 @@ def revert(edit: Edit) -> None:
 
 def _is_as(now: Entry, then: Entry) -> bool:
     """Whether only checks have touched it. They end an acceptance when the verdict changes."""
-    if not now.accepted and now.verdict != then.verdict and then.accepted_issue != now.last_issue:
+    if now.accepted_issue is None and now.verdict != then.verdict:
         now = replace(now, accepted_issue=then.accepted_issue, accepted_at=then.accepted_at)
     return replace(now, verdict=then.verdict, pinned=then.pinned) == then
 

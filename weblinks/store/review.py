@@ -9,9 +9,8 @@ from typing import NamedTuple
 from weblinks.core.entries import kernel
 from weblinks.core.text import counted
 from weblinks.core.verdicts import Issue, State
-from weblinks.store.connection import rows
-from weblinks.store.dossier import TokenUse
 from weblinks.store.rulings import overdue_manual_checks
+from weblinks.store.source_map import unknown_uses
 from weblinks.store.webrefs import WebrefRow, read_webrefs
 
 
@@ -26,7 +25,7 @@ class Concern(StrEnum):
 class Finding(NamedTuple):
     kind: Concern
     group: str  # the issue or the kernel
-    id: int
+    id: int | str  # text for a token with more digits than an integer holds
     url: str | None
     detail: str
 
@@ -72,7 +71,6 @@ def _usage(webref: WebrefRow) -> str:
 
 
 def _unknown_tokens() -> Iterator[Finding]:
-    query = f"""SELECT {", ".join(TokenUse._fields)} FROM source_use
-                WHERE webref_id NOT IN (SELECT id FROM webref) ORDER BY webref_id, source, id"""
-    for use in map(TokenUse._make, rows(query)):
-        yield Finding(Concern.UNKNOWN_TOKEN, "", use.webref_id, None, use.place)
+    for use in sorted(unknown_uses(), key=lambda each: float(each.id)):
+        place = f"{use.source}:{use.line}" if use.key is None else f"{use.source}, row {use.key}, line {use.line}"
+        yield Finding(Concern.UNKNOWN_TOKEN, "", int(use.id) if use.id.isdigit() else use.id, None, place)

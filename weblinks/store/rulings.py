@@ -46,18 +46,21 @@ def decide(number: int, decision: Decision) -> Edit:
     with transaction():
         before = read_entry(number)
         after = decided(before, decision, clock.stamp(clock.now()))
-        return apply([*(_release(after.url, number) if after.url != before.url else []), (before, after)])
+        return apply([*(_release(before, after.url) if after.url != before.url else []), (before, after)])
 
 
-def _release(url: str, number: int) -> list[tuple[Entry, Entry]]:
+def _release(entry: Entry, url: str) -> list[tuple[Entry, Entry]]:
     """A webref may take a URL back from itself, or from one that was merged into it, and from no other."""
-    held = ids_of([url]).get(url, number)
-    if held == number:
-        return []
-    owner = read_entry(held)
-    if owner.living_id != number:
-        raise UrlTaken(number, url, owner)
-    return [(owner, replace(owner, aliases={old: when for old, when in owner.aliases.items() if old != url}))]
+    owner = read_entry(ids_of([url]).get(url, entry.id))
+    if owner.living_id != entry.id:
+        raise UrlTaken(entry.id, url, owner)
+    # Both URLs are its own from now on, and an alias can belong to one webref only.
+    both = (url, entry.url)
+    others = [number for (number,) in rows("SELECT webref_id FROM alias WHERE url IN (?, ?)", *both)]
+    return [
+        (other, replace(other, aliases={old: when for old, when in other.aliases.items() if old not in both}))
+        for other in read_entries(set(others) - {entry.id}).values()
+    ]
 
 
 def decide_many(ids: Collection[int], decision: Decision) -> tuple[Edit, Path]:

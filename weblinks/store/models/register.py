@@ -3,10 +3,12 @@
 Every reference to a webref cascades, because an import may renumber one that only a scan made.
 """
 
+from typing import Any
+
 import peewee
 from playhouse.sqlite_ext import AutoIncrementField
 
-from weblinks.store.models.base import Run, Table
+from weblinks.store.models.base import Run, Table, database
 
 
 class Webref(Table):
@@ -73,3 +75,14 @@ class PastCheck(Table):
     status = peewee.IntegerField(null=True)
     returned_url = peewee.TextField(null=True)
     seconds = peewee.FloatField(null=True)
+
+    @classmethod
+    def create_table(cls, safe: bool = True, **options: Any) -> None:
+        super().create_table(safe, **options)
+        # An acceptance ends for good, or a link that recovered and then broke again would do so unheard.
+        database.execute_sql(
+            """CREATE TRIGGER acceptance_ends AFTER INSERT ON past_check BEGIN
+                   UPDATE webref SET accepted_issue = NULL, accepted_at = NULL
+                   WHERE id = new.webref_id AND accepted_issue != new.issue;
+               END"""
+        )
