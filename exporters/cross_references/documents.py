@@ -1,13 +1,13 @@
 """The cross reference of one document: who links to it, and to each of its anchors."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import chain
 
 from weblinks.core.cross_references import anchor_name
 from weblinks.core.fragments import has_anchor
 from weblinks.core.text import counted
-from weblinks.exporters.cross_references.rows import Rows, entry, from_files, headed
+from weblinks.exporters.cross_references.rows import Rows, badge, entry, from_files, headed, plain_list, tagged
 from weblinks.exporters.paging import Entry
 from weblinks.exporters.templating import macros, text_html
 from weblinks.store.backlinks import PLACE, Anchors
@@ -16,11 +16,11 @@ _WHOLE_PAGE = ""
 
 
 def summary(path: str, incoming: Mapping[str, list[int]], rows: Rows) -> str:
-    own = rows.numbers[path]
-    sources = [number for place in chain.from_iterable(incoming.values()) if (number := place // PLACE) != own]
+    sources = Counter(map(PLACE.__rfloordiv__, chain.from_iterable(incoming.values())))
+    del sources[rows.numbers[path]]
     if not sources:
         return "No other file links here."
-    return f"{counted(len(sources), 'link')} from {counted(len(set(sources)), 'other file')}."
+    return f"{counted(sources.total(), 'link')} from {counted(len(sources), 'other file')}."
 
 
 def link_entries(incoming: Mapping[str, list[int]], anchors: Anchors, rows: Rows, up: str) -> Iterator[Entry]:
@@ -29,16 +29,18 @@ def link_entries(incoming: Mapping[str, list[int]], anchors: Anchors, rows: Rows
 
     def of_anchor(name: str) -> Entry:
         found, files = rows.of_places(sorted(linked[name]), up)
-        if name == _WHOLE_PAGE:
-            return entry(parts.page_head(from_files(files)), found)
-        line, missing = None if rows.readers else lines.get(name), anchors.lines is not None and name not in lines
-        return entry(parts.anchor_head(name, anchors.labels.get(name), line, missing, from_files(files)), found)
+        head = tagged("code", f"#{name}") + tagged("span", anchors.labels.get(name)) if name else "The page as a whole"
+        if name in lines and not rows.readers:
+            head += f"<small>line {lines[name]}</small>"
+        elif name and anchors.lines is not None and name not in lines:
+            head += badge("no such anchor", "bad")
+        return entry(head, from_files(files), found)
 
     in_order = sorted(linked, key=lambda name: (name != _WHOLE_PAGE, name not in lines, lines.get(name, 0), name))
     yield from headed(parts.heading("Links to this page", "links"), map(of_anchor, in_order))
     if unused := [_unused(name, anchors, rows.readers) for name in lines if name not in linked]:
         heading = parts.heading("Anchors that nothing links to", "anchors")
-        yield from headed(heading, [entry('<section class="entry">', unused)])
+        yield from headed(heading, [plain_list(unused)])
 
 
 def _by_anchor(incoming: Mapping[str, list[int]], anchors: Anchors, readers: bool) -> dict[str, list[int]]:

@@ -2,16 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from html import escape
 from itertools import chain
 
 from weblinks.core.domains import registered_domain
 from weblinks.core.text import counted
 from weblinks.core.urls import WEB_SCHEMES
 from weblinks.exporters.cross_references.layout import href
-from weblinks.exporters.cross_references.problems import FEW
-from weblinks.exporters.cross_references.rows import Rows, entry, from_files, headed
+from weblinks.exporters.cross_references.rows import Rows, folding_entry, from_files, headed, tagged
 from weblinks.exporters.paging import Entry
-from weblinks.exporters.templating import macros
+from weblinks.exporters.templating import macros, text_html
 from weblinks.store.backlinks import PLACE, Incoming
 
 UP = "./"
@@ -27,11 +27,12 @@ def resource_entries(paths: Iterable[str], incoming: Incoming, rows: Rows) -> It
         own = rows.numbers.get(path)
         places = chain.from_iterable(incoming.internal.get(path, {}).values())
         found, files = rows.of_places(sorted([place for place in places if place // PLACE != own]), UP)
-        more = href(rows.pages[path], UP) if path in rows.pages else None
-        head = macros("cross_references/parts.html").resource_head(
-            path, rows.layout.site_href(path, UP), rows.titles.get(path), more, from_files(files), 0 < files <= FEW
-        )
-        return entry(head, found, path)
+        site = rows.layout.site_href(path, UP)
+        head = f'<a class="url" href="{escape(site)}">{text_html(path or "/")}</a> ' if site else tagged("code", path)
+        head += tagged("span", rows.titles.get(path))
+        if path in rows.pages:
+            head += f'<a href="{escape(href(rows.pages[path], UP))}"><small>cross reference</small></a>'
+        return folding_entry(head, from_files(files), found, path)
 
     folders = _grouped(paths, lambda path: path.rpartition("/")[0] + "/")
     return _under_headings(folders, sorted(folders, key=lambda name: (name != "/", name)), "file", of_resource)
@@ -42,8 +43,7 @@ def external_entries(outside: Mapping[str, list[int]], rows: Rows) -> Iterator[E
 
     def of_url(url: str) -> Entry:
         found, files = rows.of_places(outside[url], UP)
-        head = macros("cross_references/parts.html").url_head(url, from_files(files), files <= FEW)
-        return entry(head, found, _group_of(url))
+        return folding_entry(macros("macros.html").link(url), from_files(files), found, _group_of(url))
 
     groups = _grouped((url for url, places in outside.items() if places and _is_external(url)), _group_of)
     order = sorted(groups, key=lambda name: (name in (_MAIL_AND_NEWS, _OTHER_SCHEMES), name))

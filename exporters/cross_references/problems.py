@@ -3,18 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 from weblinks.core.resources import Kind, Problem
 from weblinks.core.text import counted
 from weblinks.core.urls import decoded_path
-from weblinks.exporters.cross_references.rows import Rows, entry
+from weblinks.exporters.cross_references.rows import Rows, badge, folding_entry, tagged
 from weblinks.exporters.paging import Entry
-from weblinks.exporters.templating import macros
 from weblinks.store.backlinks import PLACE
-
-# An entry with more rows than this starts folded.
-FEW = 5
 
 
 def problem_entries(problems: Iterable[Problem], rows: Rows, up: str, root: Path | None) -> Iterator[Entry]:
@@ -23,17 +20,15 @@ def problem_entries(problems: Iterable[Problem], rows: Rows, up: str, root: Path
         groups[problem.kind, _subject(problem)].append(problem)
     for (kind, subject), found in sorted(groups.items()):
         places = sorted(rows.numbers[each.page] * PLACE + each.line for each in found if each.line)
-        lines = rows.of_places(places, up)[0] + rows.of_paths(
-            sorted({each.page for each in found if not each.line}), up
-        )
-        first = found[0]
-        advice = " ".join(
-            filter(None, (first.suggestion and f"Try {first.suggestion}", first.detail and f"({first.detail})"))
-        )
-        head = macros("cross_references/parts.html").problem_head(
-            kind, _unplaced(subject, root), _unplaced(advice, root), counted(len(found), "place"), len(lines) <= FEW
-        )
-        yield entry(head, lines, "Problems")
+        whole_files = sorted({each.page for each in found if not each.line})
+        listed = rows.of_places(places, up)[0] + rows.of_paths(whole_files, up)
+        head = f"{badge(kind.replace('_', ' '), 'bad')} {tagged('code', _unplaced(subject, root))}"
+        head += tagged("small", _unplaced(_advice(found[0]), root))
+        yield folding_entry(head, counted(len(found), "place"), listed, "Problems")
+
+
+def _advice(problem: Problem) -> str:
+    return ": ".join(filter(None, (problem.detail, problem.suggestion)))
 
 
 def _subject(problem: Problem) -> str:
@@ -48,8 +43,15 @@ def _subject(problem: Problem) -> str:
 
 def _unplaced(text: str, root: Path | None) -> str:
     """Without the root's place on the disk, which a `file:` link gives away."""
-    if root is None or root == root.parent:
+    if root is None:
         return text
-    place = r"[/\\]+".join(map(re.escape, root.as_posix().strip("/").split("/")))
-    hidden, count = re.subn(rf"(?<![\w.-]){place}(?![\w.-])", "…", decoded_path(text), flags=re.IGNORECASE)
+    hidden, count = _place_of(root).subn("…", decoded_path(text))
     return hidden if count else text
+
+
+@cache
+def _place_of(root: Path) -> re.Pattern[str]:
+    """On Windows it starts with the drive; elsewhere with a slash that no name comes before."""
+    start = r"(?<!\w)" if root.drive else r"(?<![\w.-])/"
+    names = map(re.escape, root.as_posix().strip("/").split("/"))
+    return re.compile(start + r"[/\\]+".join(names) + r"(?![\w.-])", re.IGNORECASE)

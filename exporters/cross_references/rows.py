@@ -1,17 +1,19 @@
-"""The rows that say where links are. A large site has a million, so they are made without a template."""
+"""Entries, and the rows that say where links are. A large site has a million, so they are made without a template."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from html import escape
 
 from weblinks.core.text import counted
 from weblinks.exporters.cross_references.layout import Layout, href
 from weblinks.exporters.paging import Entry
-from weblinks.exporters.templating import text_html
+from weblinks.exporters.templating import macros, text_html
 from weblinks.store.backlinks import PLACE, Document
 
 # So that one row never outgrows a page.
 _LINES_IN_A_ROW = 500
+_FEW = 5
 
 
 class Rows:
@@ -72,22 +74,41 @@ def _parts(lines: str) -> Iterator[str]:
         yield ", ".join(numbers[start : start + _LINES_IN_A_ROW])
 
 
-def entry(head: str, rows: Sequence[str], label: str = "") -> Entry:
-    """`head` opens a `section` or a `details`."""
-    head = f'{head}<ul class="uses">'
-    element = "details" if head.startswith("<details") else "section"
-    return Entry(head, rows, f"</ul></{element}>\n", label=label)
+def entry(head: str, count: str, rows: Sequence[str]) -> Entry:
+    """`head` is HTML, and `count` says how many rows follow."""
+    opening = f'<section class="entry"><h3><small class="count">{count}</small> {head}</h3><ul class="uses">\n'
+    return Entry(opening, rows, "</ul></section>\n")
+
+
+def folding_entry(head: str, count: str, rows: Sequence[str], label: str) -> Entry:
+    """One of thousands on a page, which starts folded if it is long."""
+    state = " open" if len(rows) <= _FEW else ""
+    summary = f'<summary><small class="count">{count}</small> {head}</summary>'
+    return Entry(f'<details class="entry"{state}>{summary}<ul class="uses">\n', rows, "</ul></details>\n", label=label)
+
+
+def plain_list(rows: Sequence[str], label: str = "") -> Entry:
+    return Entry('<ul class="entry uses">\n', rows, "</ul>\n", label=label)
+
+
+@cache
+def badge(text: str, tone: str) -> str:
+    return str(macros("macros.html").badge(text, tone))
+
+
+def tagged(tag: str, text: object) -> str:
+    """Nothing, if there is no text."""
+    return f"<{tag}>{text_html(str(text))}</{tag}> " if text else ""
 
 
 def headed(heading: str, entries: Iterable[Entry], id: str = "") -> Iterator[Entry]:
     """Joins a heading to the first entry, so that no page ends between them."""
-    for number, each in enumerate(entries):
-        ids = (id, *each.ids) if id else each.ids
-        yield (
-            each
-            if number
-            else each._replace(head=f"{heading}{each.head}", continued=each.continued or each.head, ids=ids)
+    rest = iter(entries)
+    if first := next(rest, None):
+        yield first._replace(
+            head=f"{heading}{first.head}", continued=first.head, ids=(id, *first.ids) if id else first.ids
         )
+        yield from rest
 
 
 def from_files(count: int) -> str:

@@ -14,7 +14,7 @@ from weblinks.core.text import counted
 from weblinks.exporters.cross_references import documents, overall
 from weblinks.exporters.cross_references.layout import Layout, href, up_from
 from weblinks.exporters.cross_references.problems import problem_entries
-from weblinks.exporters.cross_references.rows import Rows, entry, headed
+from weblinks.exporters.cross_references.rows import Rows, headed, plain_list
 from weblinks.exporters.paging import Entry, Page, paginate
 from weblinks.exporters.publishing import File, Published
 from weblinks.exporters.statistics import gather
@@ -87,7 +87,7 @@ class CrossReferences:
     def _list_files(self) -> Iterator[File]:
         if first := self._layout.document_list:
             paths = self._rows.pages
-            pages = paginate(first, [entry('<section class="entry">', self._rows.of_paths(paths, overall.UP))])
+            pages = paginate(first, [plain_list(self._rows.of_paths(paths, overall.UP))])
             summary = f"{counted(len(paths), 'document')}, each with the links that lead to it."
             yield from self._files(pages, self._menu(overall.UP), "Documents", summary)
 
@@ -118,7 +118,7 @@ class CrossReferences:
             case "unreferenced":
                 paths = sorted(each.page for each in self._problems if each.kind == Kind.UNREFERENCED)
                 rows = self._rows.of_paths(paths, overall.UP)
-                return [entry('<section class="entry">', rows, _HEADINGS[section])] if rows else []
+                return [plain_list(rows, _HEADINGS[section])] if rows else []
             case "external":
                 return overall.external_entries(self._outside(), self._rows)
             case _:

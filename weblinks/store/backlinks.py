@@ -1,19 +1,22 @@
 """Follows the stored links backwards."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import orjson
 
 from weblinks.core.targets import INTERNAL, WEB
 from weblinks.store.connection import rows
+from weblinks.store.models.base import database
 from weblinks.store.models.inventory import LINE, THIS_PAGE
 from weblinks.store.webrefs import as_json
 
 # A place is `number of the document * PLACE + line`: a site has millions, and integers sort as they should.
 PLACE = 1 << 32
 _SPELLING = LINE - 1
+_FEW_TARGETS = 8
 _LISTED = "(SELECT value FROM json_each(?))"
 
 
@@ -68,20 +71,26 @@ def targets_of_webref(webref: int) -> list[int]:
     return [number for (number,) in rows(query, webref)]
 
 
+@contextmanager
+def _reading_once() -> Iterator[None]:
+    """A large cache only costs time when no part of the store is read twice: a tenth of a look-up."""
+    size = database.pragma("cache_size")
+    database.pragma("cache_size", -500)
+    try:
+        yield
+    finally:
+        database.pragma("cache_size", size)
+
+
+@_reading_once()
 def referrers(
     targets: Collection[int], wanted: Callable[[str], bool] | None = None, within: str | None = None
 ) -> list[Referrer]:
     """The documents that link to `targets` by a `wanted` href, in path order. The `#name` links `within` one count."""
     hrefs = _hrefs(targets, wanted)
     own = hrefs | _hrefs([THIS_PAGE], wanted) if within else hrefs
-    sought = frozenset(targets)
-    pages = [
-        number
-        for number, path, numbers in rows("SELECT id, path, targets FROM page")
-        if path == within or not sought.isdisjoint(orjson.loads(numbers))
-    ]
     found = []
-    for path, title, packed in rows(f"SELECT path, title, links FROM page WHERE id IN {_LISTED}", as_json(pages)):
+    for path, title, packed in _pages_linking_to(targets, within):
         known = own if path == within else hrefs
         links = [(link // LINE, known[link & _SPELLING]) for link in orjson.loads(packed) if link & _SPELLING in known]
         if links:
@@ -89,8 +98,20 @@ def referrers(
     return sorted(found)
 
 
+def _pages_linking_to(targets: Collection[int], within: str | None) -> Iterable[tuple[str, str, bytes]]:
+    query = "SELECT path, title, CAST(links AS BLOB) FROM page WHERE path = ?"
+    if len(targets) > _FEW_TARGETS:
+        return rows(
+            f"{query} OR EXISTS (SELECT 1 FROM json_each(targets) WHERE value IN {_LISTED})", within, as_json(targets)
+        )
+    # Searching the text of the array is several times as fast as unfolding it.
+    search = " OR instr(',' || trim(targets, '[]') || ',', ?)"
+    return rows(query + search * len(targets), within, *(f",{number}," for number in targets))
+
+
 def _hrefs(targets: Iterable[int], wanted: Callable[[str], bool] | None) -> dict[int, str]:
-    found = rows(f"SELECT id, href FROM spelling WHERE target_id IN {_LISTED}", as_json(targets))
+    # Written out, since SQLite tests a short list much faster than a subquery.
+    found = rows(f"SELECT id, href FROM spelling WHERE target_id IN ({', '.join(map(str, targets))})")
     return {number: href for number, href in found if wanted is None or wanted(href)}
 
 
