@@ -12,7 +12,7 @@ from weblinks.exporters.paging import Entry
 from weblinks.exporters.templating import macros, text_html
 from weblinks.store.backlinks import PLACE, Anchors
 
-_WHOLE_PAGE = ""
+_WHOLE_PAGE, _WHOLE_HEAD = "", "<span>The page as a whole</span>"
 
 
 def summary(path: str, incoming: Mapping[str, list[int]], rows: Rows) -> str:
@@ -29,7 +29,7 @@ def link_entries(incoming: Mapping[str, list[int]], anchors: Anchors, rows: Rows
 
     def of_anchor(name: str) -> Entry:
         found, files = rows.of_places(sorted(linked[name]), up)
-        head = tagged("code", f"#{name}") + tagged("span", anchors.labels.get(name)) if name else "The page as a whole"
+        head = tagged("code", f"#{name}") + tagged("span", anchors.labels.get(name)) if name else _WHOLE_HEAD
         if name in lines and not rows.readers:
             head += f"<small>line {lines[name]}</small>"
         elif name and anchors.lines is not None and name not in lines:

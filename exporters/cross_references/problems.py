@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
+from weblinks.core.passwords import without_password
 from weblinks.core.resources import Kind, Problem
 from weblinks.core.text import counted
 from weblinks.core.urls import decoded_path
@@ -45,13 +46,13 @@ def _unplaced(text: str, root: Path | None) -> str:
     """Without the root's place on the disk, which a `file:` link gives away."""
     if root is None:
         return text
-    hidden, count = _place_of(root).subn("…", decoded_path(text))
+    hidden, count = _place_of(root).subn("…", decoded_path(without_password(text)))
     return hidden if count else text
 
 
 @cache
 def _place_of(root: Path) -> re.Pattern[str]:
-    """On Windows it starts with the drive; elsewhere with a slash that no name comes before."""
-    start = r"(?<!\w)" if root.drive else r"(?<![\w.-])/"
+    """A link that starts with it asks for a path without the first slash. One name alone may be any folder's."""
+    start = r"(?<!\w)" if root.drive else r"(?<![\w.-])/" + "?" * (len(root.parts) > 2)
     names = map(re.escape, root.as_posix().strip("/").split("/"))
     return re.compile(start + r"[/\\]+".join(names) + r"(?![\w.-])", re.IGNORECASE)

@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import gc
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -82,9 +81,7 @@ def write_cross_references(
     config = dataclasses.replace(config, **options.keys)
     layout = Beside(config) if options.beside else InOutput(config)
     folder = layout.destination.folder
-    written = CrossReferences(config, layout, problems, each=options.each, whole=options.whole)
-    gc.freeze()  # or every collection would walk a million links
-    for start, done in written.publish():
+    for start, done in CrossReferences(config, layout, problems, each=options.each, whole=options.whole).publish():
         messages = [f"Left alone, because weblinks did not write it: {folder / path}" for path in done.foreign]
         pages = counted(sum(path.endswith(".html") for path in done.files), "page")
         removed = f", {counted(done.removed, 'old one')} removed" if done.removed else ""

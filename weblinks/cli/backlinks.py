@@ -1,6 +1,5 @@
 """`weblinks backlinks`: who links to this."""
 
-import gc
 import sys
 
 import click
@@ -30,7 +29,6 @@ def command(settings: Settings, subject: str, form: str) -> None:
       weblinks backlinks https://example.org/page --format csv
       weblinks backlinks 123
     """
-    gc.disable()  # there is nothing to collect, and looking takes a tenth of the run
     config = settings.load()
     with open_store(config.db):
         name, referrers = backlinks(subject, config)
