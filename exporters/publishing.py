@@ -17,13 +17,10 @@ from typing import NamedTuple
 import filelock
 import orjson
 
-from weblinks.core.cross_references import MANIFEST, SITE_MANIFEST, WORKING
+from weblinks.core.cross_references import MANIFEST, MARK_WITHIN, SITE_MANIFEST, WORKING, is_marked
 from weblinks.core.errors import UserError
 from weblinks.core.urls import disk_name
 
-# Near the start of every file: in a `meta` element, or in a comment.
-MARK = "weblinks: generated, and replaced on the next run"
-_MARK_WITHIN = 1024
 _WAIT_SECONDS = 120
 
 # A path from the folder, with `/`, and the text.
@@ -90,7 +87,7 @@ class Destination:
         paths, changed, foreign = [], {}, []
         for number, (path, text) in enumerate(files):
             content, file = text.encode("utf-8", "backslashreplace"), self._file(path)
-            if not _is_marked(content) or not _is_inside(path):
+            if not is_marked(content) or not _is_inside(path):
                 raise ValueError(f"{path} lacks the mark, or leads out of the folder")
             if os.path.lexists(file) and not _is_ours(file):
                 if not self.is_site:
@@ -158,15 +155,11 @@ def _folders(paths: Iterable[str]) -> set[str]:
     return {str(each) for parent in parents for each in (parent, *PurePosixPath(parent).parents)} - {"", "."}
 
 
-def _is_marked(content: bytes) -> bool:
-    return MARK.encode() in content[:_MARK_WITHIN]
-
-
 def _is_ours(file: str) -> bool:
     if os.path.islink(file) or not os.path.isfile(file):
         return False
     with open(file, "rb") as opened:
-        return _is_marked(opened.read(_MARK_WITHIN))
+        return is_marked(opened.read(MARK_WITHIN))
 
 
 def _is_same(file: str, content: bytes, mode: int) -> bool:

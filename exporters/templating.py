@@ -6,10 +6,10 @@ from typing import Any
 
 import jinja2
 
+from weblinks.core.cross_references import MARK
 from weblinks.core.passwords import without_password
 from weblinks.core.text import counted
 from weblinks.core.urls import WEB_SCHEMES
-from weblinks.exporters.publishing import MARK
 
 # A longer text is cut, and a longer URL is no link: few servers take one, and a page must stay small.
 _LONGEST = 8_000

@@ -8,6 +8,7 @@ from itertools import chain
 from weblinks.config import Config
 from weblinks.config.cross_references import SECTIONS
 from weblinks.core.errors import UserError
+from weblinks.core.findings import grouped, severities
 from weblinks.core.globs import PathGlobs
 from weblinks.core.resources import Kind, Problem, Role, is_tester_page
 from weblinks.core.text import counted
@@ -44,6 +45,7 @@ class CrossReferences:
             self._sections.remove("errors")
         self._roles = {each.path: each.role for each in links.resources() if each.role != Role.ASIDE}
         self._chosen = _chosen(self._roles, config.xref_files)
+        self._severities = severities(config.severity)
         self._all_problems = problems
         self._problems = [each for each in problems if each.page in self._chosen or self._is_unlisted(each)]
         self._incoming = backlinks.incoming(lambda path: not is_tester_page(path))
@@ -74,7 +76,7 @@ class CrossReferences:
             errors[problem.page].append(problem)
         for path, first in self._rows.pages.items():
             up, incoming = up_from(first), self._incoming.internal[path]
-            own_errors = problem_entries(errors[path], self._rows, up, self._config.root)
+            own_errors = self._problem_entries(errors[path], up)
             entries = chain(
                 documents.link_entries(incoming, backlinks.anchors_of(path), self._rows, up),
                 headed(self._parts.heading("Problems in this page", "errors"), own_errors),
@@ -114,7 +116,7 @@ class CrossReferences:
                 shown = numbers if "errors" in self._sections else dataclasses.replace(numbers, problems={})
                 return [Entry(str(self._parts.statistics(shown)), label=_HEADINGS[section])]
             case "errors":
-                return problem_entries(self._errors(), self._rows, overall.UP, self._config.root)
+                return self._problem_entries(self._errors(), overall.UP)
             case "unreferenced":
                 paths = sorted(each.page for each in self._problems if each.kind == Kind.UNREFERENCED)
                 rows = self._rows.of_paths(paths, overall.UP)
@@ -127,6 +129,10 @@ class CrossReferences:
 
     def _errors(self) -> list[Problem]:
         return [each for each in self._problems if each.kind != Kind.UNREFERENCED]
+
+    def _problem_entries(self, problems: list[Problem], up: str) -> Iterator[Entry]:
+        findings = grouped(problems, self._severities) if problems else ()
+        return problem_entries(findings, self._rows, up, self._config.root)
 
     def _outside(self) -> dict[str, list[int]]:
         """The external links of the chosen files."""

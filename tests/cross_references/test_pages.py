@@ -1,10 +1,11 @@
+import json
 from urllib.parse import unquote
 
 import pytest
 import turbohtml
 
 from tests.cross_references.conftest import SITE
-from tests.support.project import Project, links_to
+from tests.support.project import links_to
 
 
 def tree(file):
@@ -24,10 +25,8 @@ def texts(file, selector):
 
 
 def problems_in(project, folder):
-    other = Project(project.folder / "second")
-    other.folder.mkdir()
-    other.run("crawl", "site", "-a", f"root={folder}")
-    return other.rows("select kind, page, href from problems")
+    done = project.run("audit", folder, "--portable", "--set", "base_url=", "--format", "json")
+    return json.loads(done.stdout)["statistics"]["problems"]
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +37,8 @@ def xref(scanned):
 
 def test_document_lists_links_to_it_and_to_each_anchor(xref):
     assert entries(xref / "site/notes/locks.htm.html") == [
-        "from 2 files The page as a whole Home index.html line 2 Notes <script>alert(1)</script> notes/index.html line 3",
+        "from 2 files The page as a whole Home index.html line 2 "
+        "Notes <script>alert(1)</script> notes/index.html line 3",
         "from 2 files #stäirs Staircase locks line 2 Home index.html line 3 Locks notes/locks.htm line 4",
         "from 1 file #nowhere no such anchor Home index.html line 12",
         "#idle line 3",
@@ -61,7 +61,7 @@ def test_pages_show_no_secret_and_run_nothing(xref):
 
 
 def test_our_own_audit_finds_nothing(scanned, xref):
-    assert problems_in(scanned, xref) == []
+    assert problems_in(scanned, xref) == {}
 
 
 def test_place_on_disk_is_hidden(project):
@@ -100,9 +100,11 @@ def test_beside_writes_and_removes_only_its_own(project):
     done = project.run("audit", "site", "-xX", "--beside")
     assert "did not write it" in done.stderr
     assert entries(project.site / ".a.htm.html") == ["from 1 file The page as a whole index.html index.html line 3"]
+    project.run("audit", "-a")
+    assert project.rows("select kind, page from problems") == []
     (project.site / "a.htm").unlink()
     project.write({"index.html": links_to(".index.html", "..SWAN.html", "b.html")})
-    project.run("audit", "-a", "-x", "--beside")
+    project.run("audit", "-x", "--beside")
     assert {each.name for each in project.site.glob(".*.html")} == {".index.html", ".b.html", "..SWAN.html"}
     assert (project.site / ".b.html").read_text() == "mine"
     assert project.rows("select kind, page from problems") == []
@@ -126,4 +128,4 @@ def test_long_entry_is_paged(project):
     assert [each.name for each in pages] == ["index.html", "index.page-2.html"]
     assert sum(len(texts(each, ".uses li")) for each in pages) == 1500
     assert max(each.stat().st_size for each in project.report.rglob("*.html")) < 1_000_000
-    assert problems_in(project, project.report / "xref") == []
+    assert problems_in(project, project.report / "xref") == {}

@@ -8,9 +8,9 @@ import sys
 import pytest
 
 from tests.support.project import write_files
-from weblinks.core.cross_references import MANIFEST
+from weblinks.core.cross_references import MANIFEST, MARK
 from weblinks.core.errors import UserError
-from weblinks.exporters.publishing import MARK, Destination
+from weblinks.exporters.publishing import Destination
 
 
 def marked(*paths, text=""):
@@ -59,7 +59,8 @@ def test_full_disk_leaves_the_old_set(tmp_path):
 
 DIES_AT_A_RENAME = """
 import os, pathlib, sys
-from weblinks.exporters.publishing import MARK, Destination
+from weblinks.core.cross_references import MARK
+from weblinks.exporters.publishing import Destination
 left = iter(range(int(sys.argv[2]), -1, -1))
 sys.addaudithook(lambda event, _: event == "os.rename" and not next(left) and os._exit(9))
 Destination(pathlib.Path(sys.argv[1])).publish("set", [(name, MARK + "new") for name in ("a", "c")])

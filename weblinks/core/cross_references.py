@@ -12,11 +12,18 @@ MANIFEST = ".weblinks-output.json"
 SITE_MANIFEST = ".weblinks-beside.json"
 # The folder in which a set of files is built, and the stem of its lock. Only a killed run leaves them behind.
 WORKING = ".weblinks-working"
+# Near the start of every file that we write: in a `meta` element, or in a comment.
+MARK = "weblinks: generated, and replaced on the next run"
+MARK_WITHIN = 1024
 OVERALL = "..SWAN.html"
 STYLESHEET = "..SWAN.css"
 
 _OVERALL_PAGE = re.compile(r"\.\.SWAN(\.page-\d+)?\.html")
 _PAGE_NUMBER = re.compile(r"\.page-\d+$")
+
+
+def is_marked(content: bytes) -> bool:
+    return MARK.encode() in content[:MARK_WITHIN]
 
 
 def numbered(first: str, number: int) -> str:
