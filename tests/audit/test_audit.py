@@ -150,6 +150,26 @@ def test_dot_files_and_our_own_pages(project):
     assert [place["page"] for place in found["missing_file", "lost.html"]["places"]] == [".draft.html"]
 
 
+def test_cross_references_beside_the_pages_change_no_finding(project):
+    project.write({"index.html": links_to("a.html", ".index.html"), "a.html": "", "old.html": ""})
+    before = findings(project, "site", "-axX", "--beside", status=0)
+    assert set(before) == {("no_way_back", "a.html"), ("unreferenced", "old.html")}
+    assert findings(project, "-a") == before
+    (project.site / "old.html").unlink()
+    assert (project.site / ".old.html").exists()
+    assert set(findings(project, "-a", status=0)) == {("no_way_back", "a.html")}
+
+
+def test_files_that_a_script_in_use_names_are_not_unreferenced(project):
+    project.write(
+        {"index.html": '<script src="a.js"></script>', "a.js": "load(root + 'b.js?1', 'p.html')", "p.html": ""}
+    )
+    project.write({"b.js": 'img.src = "../img/on.gif"', "img/on.gif": "", "idle.js": "'no.gif'", "img/no.gif": ""})
+    assert {subject for _, subject in findings(project, "site")} == {"p.html", "idle.js", "img/no.gif"}
+    project.write({"b.js": 'img.src = "../img/no.gif"'})
+    assert {subject for _, subject in findings(project)} == {"p.html", "idle.js", "img/on.gif"}
+
+
 def test_baseline_fails_on_new_breakage_only(project):
     project.write({"index.html": links_to("gone.html", "a.html"), "a.html": links_to("index.html", "#lost")})
     project.run("audit", "site", "--write-baseline", "known.json")

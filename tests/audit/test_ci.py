@@ -129,6 +129,12 @@ def test_check_fails_on_broken_unless_known_ignored_or_defunct(project, host):
     project.run("check")
 
 
+def test_unfinished_check_never_passes(project, host):
+    linking(project, *(f"http://{host}/slow{n}" for n in range(40)), settings="max_runtime = 0.5\nhost_connections = 1")
+    assert "unfinished" in project.run("check", "--write-baseline", "known.json", status=2).stderr
+    assert not (project.folder / "known.json").exists()
+
+
 def test_misspelt_mode_is_refused_before_the_scan(project):
     assert "'full'" in linking(project).run("check", "--mode", "ful", status=2).stderr
     assert not project.db.exists()

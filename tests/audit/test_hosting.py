@@ -36,7 +36,8 @@ Redirect permanent "/with space.html" \\
 RedirectPermanent /news /blog
 Redirect gone /kept.html
 Redirect /away http://other.example/
-Redirect / https://example.org/
+Redirect / https://www.example.org/
+Redirect /blog https://example.org/blog
 <If "%{HTTP_HOST} == 'old.example'">
   Redirect /new.html /nowhere.html
 </If>

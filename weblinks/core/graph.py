@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
 from weblinks.core.globs import PathGlobs
+from weblinks.core.hosting import Hosting
 from weblinks.core.resources import Kind, Problem, Resource, Role, is_tester_page, role_of
 
 # What browsers, robots and hosts ask for by name.
@@ -74,10 +75,10 @@ class Graph:
 
 
 def unlinked_problems(
-    graph: Graph, resources: Sequence[Resource], home: str | None, entry_pages: Sequence[str], unread: Collection[str]
+    graph: Graph, resources: Sequence[Resource], hosting: Hosting, unread: Collection[str]
 ) -> list[Problem]:
     """A resource has at most one of these. `unread` are pages whose links we do not know."""
-    globs = PathGlobs(entry_pages)
+    globs, home = PathGlobs(hosting.entry_pages), hosting.serve("")
     judged = {each.path for each in resources if each.role != Role.ASIDE}
     pages = {each.path for each in resources if each.role == Role.PAGE}
     entries = {path for path in judged if path in globs} | ({home} if home else set())
@@ -86,7 +87,9 @@ def unlinked_problems(
     unreached = judged - from_entries - graph.reachable(exempt)
 
     linked = set[str]().union(*(graph.linked_from([path]) - {path} for path in unreached))
-    problems = [Problem(Kind.UNREFERENCED.value, path) for path in sorted(unreached - linked)]
+    unreferenced = unreached - linked
+    unreferenced -= _loaded(hosting.scripts, judged - unreferenced)
+    problems = [Problem(Kind.UNREFERENCED.value, path) for path in sorted(unreferenced)]
     # Without a way in, every page would be an island.
     if homes := (entries & pages).difference(unread):
         for island in graph.islands(unreached & pages):
@@ -96,6 +99,15 @@ def unlinked_problems(
         lost = graph.without_way_to(homes.union(unread, unknown), from_entries) & pages
         problems += [Problem(Kind.NO_WAY_BACK.value, page) for page in sorted(lost)]
     return problems
+
+
+def _loaded(scripts: Mapping[str, Sequence[str]], in_use: set[str]) -> set[str]:
+    """What the scripts in use may load, and what that may."""
+    loaded, frontier = set[str](), in_use.intersection(scripts)
+    while frontier:
+        frontier = set(chain.from_iterable(scripts.get(each, ()) for each in frontier)) - loaded
+        loaded |= frontier
+    return loaded
 
 
 def _needs_no_link(path: str, *, is_page: bool) -> bool:

@@ -22,6 +22,7 @@ class Hosting(NamedTuple):
     serve: Serve
     entry_pages: Sequence[str] = ()  # globs for where readers come in, besides the root's index
     has_base_url: bool = True
+    scripts: Mapping[str, Sequence[str]] = {}  # the files that each may load
     complete: bool = True  # whether every page was read; if not, nothing can be called unlinked or cut off
 
 

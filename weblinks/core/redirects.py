@@ -36,14 +36,14 @@ def htaccess_rules(text: str, folder: str, address: FolderAddress) -> Iterator[R
         status = "" if words[0].startswith("/") else words.pop(0).lower()
         if words and (status == "gone" or status.startswith(("4", "5"))):
             yield Redirect(decoded_path(words[0]), None, True, folder)
-        elif len(words) > 1 and not _is_to_itself(words[0], words[1], address):
+        elif len(words) > 1 and not _is_for_another_name(words[0], words[1], address):
             yield Redirect(decoded_path(words[0]), words[1], True, folder)
 
 
-def _is_to_itself(source: str, destination: str, address: FolderAddress) -> bool:
-    """As `Redirect / https://www.example.org/` is: meant for the site's other name, it would be a loop here."""
+def _is_for_another_name(source: str, destination: str, address: FolderAddress) -> bool:
+    """As `Redirect / https://www.example.org/` is. Where the files are served, it would be a loop."""
     here, there = (target_of(resolve(each, address.base_url), address) for each in (source, destination))
-    return here == there and "//" in destination
+    return "//" in destination and (here == there or source == "/")
 
 
 def redirects_file_rules(text: str, address: FolderAddress) -> Iterator[Redirect]:

@@ -1,17 +1,23 @@
 """A scan of a folder, as the items that write it."""
 
+import hashlib
 import os
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
+
+import orjson
 
 from weblinks import __version__
 from weblinks.config import Config
-from weblinks.core.cross_references import MANIFEST, is_cross_reference
+from weblinks.core.cross_references import MANIFEST, SITE_MANIFEST, WORKING, is_cross_reference
 from weblinks.core.errors import UserError
 from weblinks.core.globs import PathGlobs
 from weblinks.core.hosting import Hosting, StaticServer
 from weblinks.core.redirects import Redirect, Redirector, htaccess_rules, redirects_file_rules
 from weblinks.core.resources import Role
+from weblinks.core.scripts import files_named, small_scripts
 from weblinks.core.targets import FolderAddress
 from weblinks.core.text import decode
 from weblinks.core.urls import disk_name, site_name
@@ -52,11 +58,21 @@ class FolderScan:
 
     def _is_aside(self, path: str) -> bool:
         is_hidden = path.startswith(".") or "/." in path
-        if is_hidden and (not self.config.dot_files or is_cross_reference(path, self._on_disk)):
+        if is_hidden and (not self.config.dot_files or self._is_ours(path)):
             return True
         if path.endswith("/") and (path == self._output or path + MANIFEST in self._on_disk):
             return True
         return path in self._excluded
+
+    def _is_ours(self, path: str) -> bool:
+        return is_cross_reference(path, self._on_disk) or path in self._written_beside or path == WORKING + "/"
+
+    @cached_property
+    def _written_beside(self) -> set[str]:
+        """They include the cross references of pages that have gone since."""
+        with suppress(Unreadable, ValueError, TypeError, AttributeError):
+            return set[str]().union(*orjson.loads(page_bytes(self.root / SITE_MANIFEST)).values())
+        return set()
 
     async def items(self, stamps: Mapping[str, str], progress: Callable[[int, int], None]) -> AsyncIterator[object]:
         """Reads only the pages whose stamp is not the one in `stamps`."""
@@ -78,9 +94,16 @@ class FolderScan:
         rules = self._redirect_rules(files) if config.redirects else []
         server = StaticServer(files, config.index_files, listing.loops, config.extensionless)
         serve = Redirector(rules, server.serve, self._address).serve if rules else server.serve
-        hosting = Hosting(serve, config.entry_pages, has_base_url=bool(config.base_url))
+        scripts = files_named(self._script_texts(), listing.resources)
+        hosting = Hosting(serve, config.entry_pages, bool(config.base_url), scripts)
         settings = (config.index_files, config.extensionless, config.entry_pages)
-        return ScanFinished(hosting, listing.problems, repr((settings, rules, listing.loops, listing.problems)))
+        judging = repr((settings, rules, scripts, listing.loops, listing.problems))
+        return ScanFinished(hosting, listing.problems, hashlib.sha256(judging.encode()).hexdigest())
+
+    def _script_texts(self) -> Iterator[tuple[str, str]]:
+        for path in small_scripts(self.listing.resources):
+            with suppress(Unreadable):
+                yield path, self._text_of(path)
 
     def _redirect_rules(self, files: set[str]) -> list[Redirect]:
         """In the order in which they are tried: the deepest folder's first."""
@@ -88,14 +111,17 @@ class FolderScan:
         for path in sorted((each for each in files if each.endswith(".htaccess")), key=lambda p: (-p.count("/"), p)):
             folder, slash, name = path.rpartition("/")
             if name == ".htaccess":
-                rules += htaccess_rules(self._text_of(path), folder + slash, self._address)
+                rules += htaccess_rules(self._rules_text(path), folder + slash, self._address)
         if "_redirects" in files:
-            rules += redirects_file_rules(self._text_of("_redirects"), self._address)
+            rules += redirects_file_rules(self._rules_text("_redirects"), self._address)
         return rules
 
     def _text_of(self, path: str) -> str:
+        return decode(page_bytes(self.root / disk_name(path))).content
+
+    def _rules_text(self, path: str) -> str:
         try:
-            return site_name(decode(page_bytes(self.root / disk_name(path))).content)
+            return site_name(self._text_of(path))
         except Unreadable as error:
             mend = "Make it readable, or set redirects = false"
             raise UserError(f"The redirects in {self.root / path} cannot be read: {error}. {mend}.") from None

@@ -54,9 +54,7 @@ def judge(hosting: Hosting) -> Judgement:
         name, rest = described[key]
         problems.append(Problem(name, page, line, *rest))
     if hosting.complete:
-        problems += unlinked_problems(
-            Graph(outgoing, served), resources, hosting.serve(""), hosting.entry_pages, unread
-        )
+        problems += unlinked_problems(Graph(outgoing, served), resources, hosting, unread)
     return Judgement(served, used, problems)
 
 
