@@ -46,6 +46,8 @@ class Rows:
         for number, text in lines.items():
             if "," not in text:
                 rows.append(f"{starts[number]}<small>line {text}</small></li>\n")
+            elif len(text) < _LINES_IN_A_ROW:
+                rows.append(f"{starts[number]}<small>lines {text}</small></li>\n")
             else:
                 rows += [f"{starts[number]}<small>lines {part}</small></li>\n" for part in _parts(text)]
         return rows, len(lines)
@@ -66,9 +68,6 @@ def _cell(text: str, link: str | None) -> str:
 
 
 def _parts(lines: str) -> Iterator[str]:
-    if len(lines) < 3 * _LINES_IN_A_ROW:
-        yield lines
-        return
     numbers = lines.split(", ")
     for start in range(0, len(numbers), _LINES_IN_A_ROW):
         yield ", ".join(numbers[start : start + _LINES_IN_A_ROW])
@@ -111,5 +110,6 @@ def headed(heading: str, entries: Iterable[Entry], id: str = "") -> Iterator[Ent
         yield from rest
 
 
+@cache
 def from_files(count: int) -> str:
     return "from " + counted(count, "file") if count else "no links"
