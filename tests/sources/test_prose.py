@@ -160,8 +160,6 @@ def test_encoding_changes_nothing_outside_urls(text, encoding):
 
 def test_a_diff_has_one_hunk_for_each_changed_line():
     edits = [Edit(3, 4, "B"), Edit(5, 6, "C\r\nX"), Edit(11, 12, "E")]
-    assert list(diff("n", "a\r\nb c\r\nd\r\ne", edits)) == [
-        *("--- n", "+++ n"),
-        *("@@ -2,1 +2,2 @@", "-b c", "+B C", "+X"),
-        *("@@ -4,1 +5,1 @@", "-e", "+E"),
-    ]
+    assert diff("n", "a\r\nb c\r\nd\r\ne", edits) == (
+        "--- n\n+++ n\n@@ -2,1 +2,2 @@\n-b c\n+B C\n+X\n@@ -4,1 +5,1 @@\n-e\n+E\n"
+    )

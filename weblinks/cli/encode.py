@@ -2,7 +2,7 @@
 
 import click
 
-from weblinks.cli._sources import Chosen, print_diff, say, say_outcome, with_sources, write_option
+from weblinks.cli._sources import Chosen, print_diffs, say, say_outcome, with_sources, write_option
 from weblinks.core.text import counted
 from weblinks.sources import writer
 from weblinks.sources.encoding import Encoder, encode_text
@@ -34,7 +34,7 @@ def command(chosen: Chosen, write: bool, hrefs: bool, markdown: bool) -> None:
     encoder = Encoder(config, say, hrefs=hrefs)
     plan = encoder.plan(sources)
     summary = f"{counted(plan.edits, 'URL')} ({len(encoder.register.new):,} new to the register)"
-    print_diff(plan.diff)
+    print_diffs(plan.diffs)
     if write and (plan.changes or config.db.exists()):
         with open_store(config.db, create=True):
             writer.write("encode", plan.changes, sources=sources, edit_register=lambda: commit_ids(encoder.register))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import click
 
-from weblinks.cli._sources import Chosen, print_diff, say, say_outcome, with_sources, write_option
+from weblinks.cli._sources import Chosen, print_diffs, say, say_outcome, with_sources, write_option
 from weblinks.core.edits import Edit
 from weblinks.core.text import Text, counted
 from weblinks.core.tokens import Link, find_tokens, translations
@@ -41,7 +41,7 @@ def command(chosen: Chosen, write: bool) -> None:
             return
         sources = chosen.sources(mapped_too=True)
         plan = planning.plan(sources, lambda _, passage: edits(passage.text), say)
-        print_diff(plan.diff)
+        print_diffs(plan.diffs)
         _say_changed_texts(rewritten, links)
         if write:
             writer.write("translate", plan.changes, sources=sources)

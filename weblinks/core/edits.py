@@ -54,23 +54,18 @@ def applied(text: str, edits: Iterable[Edit], start: int = 0, end: int | None = 
     return "".join(pieces)
 
 
-def byte_patch(data: bytes, splices: list[Splice]) -> Patch:
-    return Patch(digest(data), digest(_spliced(data, splices)), splices)
-
-
 def text_patch(name: str, data: bytes, text: Text, edits: Sequence[Edit]) -> Patch:
     """The patch that makes `edits` in `text`, which was read from `data`, and keeps every other byte."""
-    bare = text._replace(bom=b"")
     splices, read, offset = [], 0, len(text.bom)
     try:
         for start, end, new in edits:
-            offset += len(bare._replace(content=text.content[read:start]).encode())
-            size = len(bare._replace(content=text.content[start:end]).encode())
-            splices.append(Splice(offset, data[offset : offset + size], bare._replace(content=new).encode()))
+            offset += len(text.bytes_of(text.content[read:start]))
+            size = len(text.bytes_of(text.content[start:end]))
+            splices.append(Splice(offset, data[offset : offset + size], text.bytes_of(new)))
             read, offset = end, offset + size
         after = _spliced(data, splices)
         # An encoding with shift states need not give a piece of text the length that it has within the whole.
-        if decode(after, text.encoding).content == applied(text.content, edits):
+        if text.encoding == "utf-8" or decode(after, text.encoding).content == applied(text.content, edits):
             return Patch(digest(data), digest(after), splices)
     except UnicodeError:
         pass
@@ -100,17 +95,21 @@ class Lines:
         return self._line
 
 
-def diff(name: str, text: str, edits: Iterable[Edit]) -> Iterator[str]:
-    """The lines of a unified diff without context, and without their line ends."""
-    yield from (f"--- {name}", f"+++ {name}")
+def diff(name: str, text: str, edits: Iterable[Edit]) -> str:
+    """A unified diff without context."""
+    parts = [f"--- {name}\n+++ {name}\n"]
     lines, growth = Lines(text), 0
-    for start, end, hunk in _hunks(text, edits, lines.newline):
-        old, new = text[start:end].split(lines.newline), applied(text, hunk, start, end).split(lines.newline)
-        line = lines.at(start)
-        yield f"@@ -{line},{len(old)} +{line + growth},{len(new)} @@"
-        yield from ["-" + each.removesuffix("\r") for each in old]
-        yield from ["+" + each.removesuffix("\r") for each in new]
-        growth += len(new) - len(old)
+    newline = lines.newline
+    for start, end, hunk in _hunks(text, edits, newline):
+        old, new, line = text[start:end], applied(text, hunk, start, end), lines.at(start)
+        old_count = new_count = 1
+        if newline in old or newline in new:
+            old_count, new_count = old.count(newline) + 1, new.count(newline) + 1
+            old, new = old.replace(newline, "\n-"), new.replace(newline, "\n+")
+        parts.append(f"@@ -{line},{old_count} +{line + growth},{new_count} @@\n-{old}\n+{new}\n")
+        growth += new_count - old_count
+    whole = "".join(parts)
+    return whole.replace("\r\n", "\n") if "\r" in whole else whole
 
 
 def _hunks(text: str, edits: Iterable[Edit], newline: str) -> Iterator[tuple[int, int, list[Edit]]]:

@@ -11,11 +11,13 @@ from heapq import merge
 
 Span = tuple[int, int]
 
-_SAME_PARAGRAPH = r"\n(?![ \t\r]*+\n)"
 _ATTRIBUTES = r"""(?:\s++[\w:@-]++)+\s*+=(?:(?<==)\s*+(?:"[^"]*+"|'[^']*+')|[^<>=]++|=){0,400}+>"""
 _VERBATIM = "a|code|pre|script|style|textarea|title|kbd|samp|tt|xmp"
-_LINK_TEXT = rf"(?:[^\[\]\n]++|\[[^\[\]\n]*+\]|{_SAME_PARAGRAPH})*+\]"
+_LINK_TEXT_BACKWARDS = re.compile(r"(?:[^\[\]\n]++|\][^\[\]\n]*+\[|\n(?![ \t\r]*+\n))*+\[")
+_LONGEST_LINK_TEXT = 1000
 _LINK_TARGET = r"""\(\s*+(?:<[^<>\n]*+>|(?:[^\s()]++|\([^\s()]*+\))*+)\s*+(?:"[^"\n]*+"|'[^'\n]*+')?\s*+\)"""
+_LINK = re.compile(rf"\]{_LINK_TARGET}")
+_LINK_OR_REFERENCE = re.compile(rf"\](?:{_LINK_TARGET}|\[[^\[\]\n]*+\])")
 _NEXT_ANCHOR = re.compile(r"<(/?)[aA](?=[\s>])")
 _HREF = re.compile(r"\shref\s*=", re.IGNORECASE)
 _REST_OF_LINE = re.compile(r"(?:[^<\n]++|<(?![aA]\s))*+")
@@ -25,34 +27,36 @@ _LIST_ITEM = re.compile(r"[ \t]|[-*+]\s|\d+[.)]\s|\[\^")
 
 
 @cache
-def _opener(markdown: bool, links: bool) -> re.Pattern[str]:
-    """Each branch starts with a plain character, so that the engine skips the prose between without trying them."""
-    in_code = f"|{_SAME_PARAGRAPH}" if markdown else ""  # elsewhere a backtick is often an opening quote
-    branches = [
-        rf"<(?:(?P<element>(?i:{_VERBATIM}))(?:{_ATTRIBUTES}|\s*+>)|[A-Za-z][\w:-]*+{_ATTRIBUTES}"
-        r"|(?P<comment>!--)|(?P<instruction>\?)|![A-Za-z][^<>]*+>" + (r"|[A-Za-z]++:[^\s<>]*+>)" if markdown else ")"),
-        r"`(?<!``)(?:(?<![^\n \t>]`)(?P<ticks>``++)(?=[^`\n]*+\n)"
-        rf"|(?P<more>`*+)(?:[^`\n]++{in_code}|(?!`(?P=more)(?!`))`++)*+`(?P=more))",
-        r"~(?<![^\n \t]~)(?P<tildes>~~++)" if markdown else r"~(?<![^\n]~)(?P<tildes>~~)(?=\w*+\s*?\n)",
-    ]
-    if links:
-        by_label = r"|\[[^\[\]\n]*+\]" if markdown else ""
-        branches.append(rf"\[{_LINK_TEXT}(?:{_LINK_TARGET}{by_label})")
-    return re.compile("|".join(branches))
+def _openers(markdown: bool) -> list[re.Pattern[str]]:
+    """Each starts with one plain character, which the engine finds ten times as fast as any of several."""
+    autolink = r"|[A-Za-z]++:[^\s<>]*+>" if markdown else ""
+    line_break = r"|\n(?![ \t\r]*+\n)" if markdown else ""  # elsewhere a backtick is often an opening quote
+    html = (
+        rf"<(?!/|[ibpuIBPU]>)(?:(?P<element>(?i:{_VERBATIM}))(?:{_ATTRIBUTES}|\s*+>)|[A-Za-z][\w:-]*+{_ATTRIBUTES}"
+        rf"|(?P<comment>!--)|(?P<instruction>\?)|![A-Za-z][^<>]*+>{autolink})"
+    )
+    ticks = (
+        r"`(?<!``)(?:(?<![^\n \t>]`)(?P<fence>``++)(?=[^`\n]*+\n)"
+        rf"|(?P<more>`*+)(?:[^`\n]++{line_break}|(?!`(?P=more)(?!`))`++)*+`(?P=more))"
+    )
+    # In plain notes, a longer row of tildes is a rule.
+    tildes = r"~(?<![^\n \t]~)(?P<fence>~~++)" if markdown else r"~(?<![^\n]~)(?P<fence>~~)(?=\w*+\s*?\n)"
+    return [re.compile(each) for each in (html, ticks, tildes)]
 
 
 def markup_spans(text: str, markdown: bool = False) -> Iterator[Span]:
-    """In the order of their starts. A Markdown file has more kinds: autolinks, indented code and front matter."""
-    return merge(_inline(text, markdown), _blocks(text)) if markdown else _inline(text, markdown)
+    """In the order of their starts; they may overlap. Markdown has more: autolinks, indented code, front matter."""
+    return merge(_html_and_code(text, markdown), _links(text, markdown), _blocks(text) if markdown else ())
 
 
-def _inline(text: str, markdown: bool) -> Iterator[Span]:
-    opener = _opener(markdown, "](" in text or (markdown and "][" in text))
+def _html_and_code(text: str, markdown: bool) -> Iterator[Span]:
+    """Whichever opens first holds the others as mere text."""
+    upcoming = [match for opener in _openers(markdown) if (match := opener.search(text))]
     never_closed: set[str] = set()
-    end = 0
-    while match := opener.search(text, end):
+    while upcoming:
+        match = min(upcoming, key=re.Match.start)
         end = match.end()
-        if (match["element"] or "").lower() == "a":
+        if match.lastgroup == "element" and match["element"] in "aA":
             end = _anchor_end(text, match)
         elif (closer := _closer(match)) and closer not in never_closed:
             if closing := re.compile(closer, re.IGNORECASE).search(text, end):
@@ -60,6 +64,17 @@ def _inline(text: str, markdown: bool) -> Iterator[Span]:
             else:
                 never_closed.add(closer)
         yield match.start(), end
+        upcoming = [found for each in upcoming if (found := each if each.start() >= end else each.re.search(text, end))]
+
+
+def _links(text: str, markdown: bool) -> list[Span]:
+    """Found from the middle, `](`, because an opening bracket is common in prose."""
+    spans = []
+    for target in (_LINK_OR_REFERENCE if markdown else _LINK).finditer(text):
+        middle = target.start()
+        label = _LINK_TEXT_BACKWARDS.match(text[max(middle - _LONGEST_LINK_TEXT, 0) : middle][::-1])
+        spans.append((middle - (label.end() if label else 0), target.end()))
+    return sorted(spans)
 
 
 def _closer(opening: re.Match[str]) -> str | None:
@@ -70,8 +85,8 @@ def _closer(opening: re.Match[str]) -> str | None:
             return "-->"
         case "instruction":
             return r"\?>"
-        case "ticks" | "tildes" as fence:
-            return rf"\n[ \t>]*+{opening[0][0]}{opening[fence]}++"
+        case "fence":
+            return rf"\n[ \t>]*+{opening[0][0]}{opening['fence']}++"
     return None
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Container, Iterator
-from heapq import merge
 from typing import NamedTuple
 
 from weblinks.core.markup import markup_spans
@@ -49,6 +48,7 @@ _ABBREVIATION = re.compile(r"(?:(?<![A-Z])(?:Jn?r|Sn?r|Esq|Inc|Ltd|Corp|Co|Bros)
 _AMPERSAND = re.compile(r"&(?:amp|#0*38|#x0*26);", re.IGNORECASE)
 # Markup that shows only in what comes just before the URL.
 _TARGET = re.compile(r"""(?:\]\(<?|\b(?i:href|src) ?= ?["']?|^ {0,3}\[(?!\^)[^\[\]\n]+\]:[ \t]*<?)\Z""", re.MULTILINE)
+_BEFORE_A_TARGET = ("](", "<", "=", "]:", '="', "='", '= "', "= '")
 _PART_OF_A_NAME = re.compile(r"(?:[/\\@]|[A-Za-z0-9][.-])\Z")
 _FIRST_UNSPACED_SCRIPT = "\u2e80"
 _LONGEST_MARKED = 4000
@@ -58,7 +58,7 @@ def find_urls(text: str, known: Container[str] = (), markdown: bool = False) -> 
     """The URLs outside markup, in order. `known` is the register, which settles a final dot and a missing scheme."""
     spans = markup_spans(text, markdown)
     markup_start = markup_end = read = 0
-    for start in merge(_starts(_SCHEME, text), _starts(_WWW, text)):
+    for start in sorted(_starts(_SCHEME, text) + _starts(_WWW, text)):
         if start < read:
             continue
         while markup_end <= start:
@@ -76,8 +76,8 @@ def find_urls(text: str, known: Container[str] = (), markdown: bool = False) -> 
                 yield typed
 
 
-def _starts(pattern: re.Pattern[str], text: str) -> Iterator[int]:
-    return (match.start(match.lastindex or 0) for match in pattern.finditer(text))
+def _starts(pattern: re.Pattern[str], text: str) -> list[int]:
+    return [match.start(match.lastindex or 0) for match in pattern.finditer(text)]
 
 
 def _starts_a_word(text: str, start: int) -> bool:
@@ -88,9 +88,8 @@ def _starts_a_word(text: str, start: int) -> bool:
 
 
 def _is_target(text: str, start: int) -> bool:
-    return text[max(start - 3, 0) : start].rstrip().endswith(tuple("(<=:\"'")) and bool(
-        _TARGET.search(text, max(start - 100, 0), start)
-    )
+    likely = text[max(start - 4, 0) : start].rstrip().endswith(_BEFORE_A_TARGET)
+    return likely and bool(_TARGET.search(text, max(start - 100, 0), start))
 
 
 def _marked(text: str, authority: re.Match[str], limit: int, known: Container[str]) -> Typed | None:
@@ -135,8 +134,8 @@ def _trimmed(text: str, start: int, host_end: int, end: int, known: Container[st
 
 
 def _identity(written: str, known: Container[str]) -> str | None:
-    address = _AMPERSAND.sub("&", written)
+    address = _AMPERSAND.sub("&", written) if "&" in written else written
     if address[0] in "hH":
-        return web_url(address)
+        return address if address in known else web_url(address)
     secure = web_url("https://" + address)
     return secure if secure in known else web_url("http://" + address)

@@ -13,7 +13,10 @@ class Text(NamedTuple):
     bom: bytes
 
     def encode(self) -> bytes:
-        return self.bom + self.content.encode(self.encoding, _errors(self.encoding))
+        return self.bom + self.bytes_of(self.content)
+
+    def bytes_of(self, piece: str) -> bytes:
+        return piece.encode(self.encoding, _errors(self.encoding))
 
 
 def decode(data: bytes, encoding: str = "utf-8") -> Text:

@@ -15,7 +15,7 @@ Editor = Callable[[Contents, Passage], Sequence[Edit]]
 @dataclass
 class Plan:
     changes: list[Change] = field(default_factory=list)
-    diff: list[str] = field(default_factory=list)  # its lines
+    diffs: list[str] = field(default_factory=list)
     edits: int = 0
 
 
@@ -31,7 +31,7 @@ def plan(sources: Iterable[Source], editor: Editor, say: Say) -> Plan:
         for index, passage in enumerate(contents.passages):
             if edits := editor(contents, passage):
                 edited[index] = edits
-                result.diff += diff(contents.place(passage), passage.text.content, edits)
+                result.diffs.append(diff(contents.place(passage), passage.text.content, edits))
                 result.edits += len(edits)
         if edited:
             result.changes += contents.changes(edited)

@@ -44,7 +44,7 @@ def add(uses: Iterable[TokenUse]) -> None:
     with transaction():
         write_many(
             f"""{_INSERT} SELECT ?1, ?2, ?3, ?4, ?5
-                WHERE NOT EXISTS (SELECT 1 FROM source_use WHERE webref_id = ?5 AND +source = ?1 AND line = ?3)""",
+                WHERE NOT EXISTS (SELECT 1 FROM source_use WHERE webref_id = ?5 AND source = ?1 AND line = ?3)""",
             uses,
         )
 

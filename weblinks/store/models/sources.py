@@ -8,7 +8,7 @@ from weblinks.store.models.base import Table
 class SourceUse(Table):
     """One token at one place. Its ID may be unknown to the register."""
 
-    source = peewee.TextField(index=True)  # a file relative to the store, or a table and its column
+    source = peewee.TextField()  # a file relative to the store, or a table and its column
     key = peewee.TextField(null=True)  # of the row, in a table
     line = peewee.IntegerField()
     page = peewee.TextField(null=True)  # what the row becomes
