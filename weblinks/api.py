@@ -14,14 +14,14 @@ from pathlib import Path
 
 from weblinks import project
 from weblinks.core.edits import applied
+from weblinks.core.encoding import Register
 from weblinks.core.errors import UserError
 from weblinks.core.text import Text
-from weblinks.core.tokens import Link, Page
+from weblinks.core.tokens import Page
 from weblinks.sources.decoding import unknown_in_text
-from weblinks.sources.encoding import encode_text
+from weblinks.sources.encoding import encode_text, stored_register
 from weblinks.store import source_map
 from weblinks.store.connection import open_store
-from weblinks.store.tokens import read_register
 
 __all__ = ["UserError", "Webrefs"]
 
@@ -33,13 +33,15 @@ class Webrefs:
 
     def __init__(self, db: str | os.PathLike[str] | None = None) -> None:
         self._config = project.load(overrides={"db": Path(db)} if db else None)
-        self._links: dict[str, Link] = {}
+        self._register = Register()
         self._version: object = None
         self.missing: list[str] = []  # the unknown IDs that decoding has met
 
     def encode(self, text: str, *, hrefs: bool = False, markdown: bool = False) -> str:
         """`text` with tokens for its URLs, which are registered before this returns."""
-        return applied(text, encode_text(text, self._config, _log.warning, hrefs=hrefs, markdown=markdown))
+        edits = encode_text(text, self._config, self._current(), _log.warning, hrefs=hrefs, markdown=markdown)
+        self._version = self._store_version()
+        return applied(text, edits)
 
     def decode(self, text: str, *, show_url: bool = False, anchors: bool = False) -> str:
         """`text` with HTML links for its tokens. The rest of it is not escaped."""
@@ -52,20 +54,22 @@ class Webrefs:
         return token_filter(self._decoded, show_url, anchors)
 
     def _decoded(self, content: str, page: Page) -> str:
-        page.links, text = self._current_links(), Text(content, "utf-8", b"")
+        page.links, text = self._current().links, Text(content, "utf-8", b"")
         if unknown := unknown_in_text(text, page.links):
             self.missing += [use.id for use in unknown]
             with open_store(self._config.db):
                 source_map.add(unknown)
         return applied(content, page.edits(text))
 
-    def _current_links(self) -> dict[str, Link]:
+    def _current(self) -> Register:
         """Read again only when the store has changed: a generator decodes thousands of texts, and may run for days."""
-        version = [_version(f"{self._config.db}{suffix}") for suffix in ("", "-wal")]
-        if version != self._version:
-            with open_store(self._config.db):
-                self._links, self._version = read_register().links, version
-        return self._links
+        version = self._store_version()
+        if version != self._version or self._register.pending:
+            self._register, self._version = stored_register(self._config), version
+        return self._register
+
+    def _store_version(self) -> object:
+        return [_version(f"{self._config.db}{suffix}") for suffix in ("", "-wal")]
 
 
 def _version(path: str) -> tuple[int, int] | None:

@@ -97,6 +97,10 @@ def test_the_register_settles_a_final_dot_and_a_missing_scheme():
     assert encode(f"{A}/etc. www.a.example www.b.example", known) == " ".join(f"{{{url}}}" for url in known)
 
 
+def test_a_full_stop_after_a_registered_folder_stays_in_the_text():
+    assert encode(f"{A}/a/. {A}/a/...", [f"{A}/a/"]) == f"{{{A}/a/}}. {{{A}/a/}}..."
+
+
 def test_hrefs_converts_only_what_decoding_reproduces():
     register = Register({"1": Link("1", f"{A}/?a&b", "R & D", True)}, {f"{A}/?a&b": "1", f"{A}/old": "1"}, 1)
     stay = [

@@ -1,9 +1,10 @@
 """What the verbs that work on sources share: their options, their diff and their messages."""
 
 import functools
+import gc
 import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -29,18 +30,17 @@ write_option = click.option("--write", is_flag=True, help="Make the changes. Wit
 
 
 def say(message: str) -> None:
+    sys.stdout.flush()  # so that it follows the diff that it is about
     print(harmless(message), file=sys.stderr)
 
 
-def print_diffs(diffs: Iterable[str]) -> None:
+def print_diff(diff: str) -> None:
     """A user's text must not command the terminal. Looking only at what is not plain ASCII is five times as fast."""
-    for diff in diffs:
-        data = diff.encode(errors="backslashreplace")
-        unusual = data.translate(None, _PLAIN).decode()
-        if harmless(unusual) != unusual:
-            data = re.sub(r"[^\t\n]+", lambda run: harmless(run[0]), data.decode()).encode()
-        sys.stdout.buffer.write(data)
-    sys.stdout.buffer.flush()
+    data = diff.encode(errors="backslashreplace")
+    unusual = data.translate(None, _PLAIN).decode()
+    if harmless(unusual) != unusual:
+        data = re.sub(r"[^\t\n]+", lambda run: harmless(run[0]), data.decode()).encode()
+    sys.stdout.buffer.write(data)
 
 
 def files_and_cells(changes: list[Change]) -> str:
@@ -69,7 +69,7 @@ class Chosen:
     def is_filter(self) -> bool:
         return self.patterns == (STANDARD_INPUT,)
 
-    def sources(self, *, mapped_too: bool = False) -> list[Source]:
+    def sources(self, *, mapped_too: bool = False, required: bool = True) -> list[Source]:
         """If it names none: those of the settings, and failing them or if asked, those of the map."""
         config = self.config
         if STANDARD_INPUT in self.patterns:
@@ -81,7 +81,7 @@ class Chosen:
             sources = locating.configured(config, say)
             if mapped_too or not sources:
                 sources = locating.distinct([*sources, *locating.remembered(config)])
-        if not sources:
+        if required and not sources:
             raise UserError("There are no sources. Name files or globs here, or as `sources` in weblinks.toml.")
         return sources
 
@@ -103,6 +103,7 @@ def with_sources(verb: Callable[..., None]) -> Callable[..., None]:
     @with_settings
     @functools.wraps(verb)
     def run(settings: Settings, patterns: tuple[str, ...], columns: tuple[str, ...], **arguments: Any) -> None:
+        gc.set_threshold(100_000)  # by default, a tenth of a long run goes on looking for cycles among our tuples
         key, table, page, encoding = map(arguments.pop, ("key", "table", "page", "encoding"))
         config, keys = settings.load(source_encoding=encoding), None
         if columns or key or table or page:

@@ -2,10 +2,10 @@
 
 import click
 
-from weblinks.cli._sources import Chosen, print_diffs, say, say_outcome, with_sources, write_option
+from weblinks.cli._sources import Chosen, print_diff, say, say_outcome, with_sources, write_option
 from weblinks.core.text import counted
 from weblinks.sources import writer
-from weblinks.sources.encoding import Encoder, encode_text
+from weblinks.sources.encoding import Encoder, encode_text, stored_register
 from weblinks.store.connection import open_store
 from weblinks.store.tokens import commit_ids
 
@@ -26,16 +26,14 @@ def command(chosen: Chosen, write: bool, hrefs: bool, markdown: bool) -> None:
       weblinks encode "notes/**/*.txt" --write
       weblinks encode notes.csv --column Text --key ID
     """
-    config = chosen.config
+    config, register = chosen.config, stored_register(chosen.config)
     if chosen.is_filter:
-        chosen.filter(lambda text: encode_text(text.content, config, say, hrefs=hrefs, markdown=markdown))
+        chosen.filter(lambda text: encode_text(text.content, config, register, say, hrefs=hrefs, markdown=markdown))
         return
     sources = chosen.sources()
-    encoder = Encoder(config, say, hrefs=hrefs)
-    plan = encoder.plan(sources)
-    summary = f"{counted(plan.edits, 'URL')} ({len(encoder.register.new):,} new to the register)"
-    print_diffs(plan.diffs)
+    plan = Encoder(config, register, say, hrefs=hrefs).plan(sources, print_diff)
+    summary = f"{counted(plan.edits, 'URL')} ({len(register.new):,} new to the register)"
     if write and (plan.changes or config.db.exists()):
         with open_store(config.db, create=True):
-            writer.write("encode", plan.changes, sources=sources, edit_register=lambda: commit_ids(encoder.register))
+            writer.write("encode", plan.changes, sources=sources, edit_register=lambda: commit_ids(register))
     say_outcome(summary, plan.changes, write)

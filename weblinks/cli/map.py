@@ -27,7 +27,8 @@ def command(chosen: Chosen, every_use: bool, form: str) -> None:
       weblinks map "notes/*.txt" --list --format csv
     """
     with open_store(chosen.config.db):
-        sources = chosen.sources()
+        piped = any(use.source == source_map.STANDARD_INPUT for use in source_map.unknown_uses())
+        sources = chosen.sources(required=not piped)  # someone who only filters can clear what that recorded
         uses = map_sources(sources, whole=not chosen.patterns)
         mapped_at, scanned_at = source_map.mapped_at(), source_map.scanned_at()
         findings = source_map.uses()

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import click
 
-from weblinks.cli._sources import Chosen, print_diffs, say, say_outcome, with_sources, write_option
+from weblinks.cli._sources import Chosen, print_diff, say, say_outcome, with_sources, write_option
 from weblinks.core.edits import Edit
 from weblinks.core.text import Text, counted
 from weblinks.core.tokens import Link, find_tokens, translations
@@ -33,15 +33,14 @@ def command(chosen: Chosen, write: bool) -> None:
 
         def edits(text: Text) -> list[Edit]:
             found = translations(text.content, links)
-            rewritten.update(token.id for each in found for token in find_tokens(text.content[each.start : each.end]))
+            rewritten.update(find_tokens(text.content[each.start : each.end])[0][2] for each in found)
             return found
 
         if chosen.is_filter:
             chosen.filter(edits)
             return
         sources = chosen.sources(mapped_too=True)
-        plan = planning.plan(sources, lambda _, passage: edits(passage.text), say)
-        print_diffs(plan.diffs)
+        plan = planning.plan(sources, lambda _, passage: edits(passage.text), say, print_diff)
         _say_changed_texts(rewritten, links)
         if write:
             writer.write("translate", plan.changes, sources=sources)

@@ -28,11 +28,11 @@ def command(settings: Settings, skip_edited: bool) -> None:
     if undone is None:
         say("Nothing to undo.")
         return
-    entry, outcome = undone
+    entry, outcome, left = undone
     say(f"Restored {amounts(outcome.files, outcome.cells)} from the {entry.command} of {entry.started_at} UTC.")
-    for change in outcome.misfits:
-        say(f"Left alone: {writer.name_of(change)} was edited, moved or deleted since.")
-    if outcome.misfits and not skip_edited:
+    for each in left:
+        say(f"Left alone: {each}")
+    if left and not skip_edited:
         raise UserError(
             "Not all was restored. Take those edits back and undo again, or add --skip-edited to keep them."
         )

@@ -42,14 +42,19 @@ class Register:
     links: dict[str, Link] = field(default_factory=dict)  # by ID
     ids: dict[str, str] = field(default_factory=dict)  # by URL or alias, each at the end of its merges
     last_id: int = 0
+    unpinned: set[str] = field(default_factory=set)  # IDs that only a scan has used, which an import may renumber
     new: dict[str, str] = field(default_factory=dict)  # by URL: the IDs that the store has yet to give
+    pending: dict[str, str] = field(default_factory=dict)  # those, and the ones that it has yet to pin
 
     def id_for(self, url: str) -> str:
-        if url not in self.ids:
+        number = self.ids.get(url)
+        if number is None:
             self.last_id += 1
-            number = self.ids[url] = self.new[url] = str(self.last_id)
+            number = self.ids[url] = self.new[url] = self.pending[url] = str(self.last_id)
             self.links[number] = Link(number, url, None, False)
-        return self.ids[url]
+        elif number in self.unpinned:
+            self.pending[url] = number
+        return number
 
 
 def encoded(text: str, register: Register, *, markdown: bool = False, hrefs: bool = False) -> Encoded:

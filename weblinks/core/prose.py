@@ -38,8 +38,9 @@ _AUTHORITY = re.compile(
         (?![a-z0-9@]|[.-][a-z0-9]++[./]|\.[a-z0-9]++-)(?::[0-9]++)?(?:\.(?=/))?""",
     re.IGNORECASE | re.VERBOSE,
 )
-_STOP = re.compile(
-    r"""[\s<>|"“”„\x00-\x1f\x7f。，、；！？（）「」()\[\]{}]|&(?:nbsp|lt|gt|quot|[lr]dquo);|\+W[0-9]++W\+"""
+_PLAIN = r"""[^\s<>|"“”„\x00-\x1f\x7f。，、；！？（）「」()\[\]{}&+]"""
+_UP_TO_A_BRACKET_OR_THE_END = re.compile(
+    rf"(?:{_PLAIN}++|\({_PLAIN}*+\)|&(?!(?:nbsp|lt|gt|quot|[lr]dquo);)|\+(?!W[0-9]++W\+))*+"
 )
 _OPENING = {")": "(", "]": "[", "}": "{"}
 _PUNCTUATION = ".,:;!?…"
@@ -65,7 +66,8 @@ def find_urls(text: str, known: Container[str] = (), markdown: bool = False) -> 
             markup_start, markup_end = next(spans, (len(text), len(text)))
         if markup_start <= start or not (authority := _AUTHORITY.match(text, start, markup_start)):
             continue
-        if start - 3 >= read and (marked := _marked(text, authority, markup_start, known)):
+        if start - 3 >= read and text.startswith("WR", start - 3) and not text[start - 1].isspace():
+            marked = _marked(text, authority, markup_start, known)
             read = marked.outer[1] if marked.marked else marked.end
             yield marked
         elif _starts_a_word(text, start) or start == read:
@@ -92,12 +94,9 @@ def _is_target(text: str, start: int) -> bool:
     return likely and bool(_TARGET.search(text, max(start - 100, 0), start))
 
 
-def _marked(text: str, authority: re.Match[str], limit: int, known: Container[str]) -> Typed | None:
+def _marked(text: str, authority: re.Match[str], limit: int, known: Container[str]) -> Typed:
     start = authority.start()
-    marker = text[start - 1]
-    if not text.startswith("WR", start - 3) or marker.isspace():
-        return None
-    end = text.find(marker, authority.end(), min(limit, start + _LONGEST_MARKED))
+    end = text.find(text[start - 1], authority.end(), min(limit, start + _LONGEST_MARKED))
     written = text[start : max(end, start)]
     if written and "\n" not in written and "\r" not in written:
         return Typed(start, end, written, _identity(written, known), marked=True)
@@ -109,15 +108,18 @@ def _end(text: str, position: int, limit: int) -> int:
     """Where the URL whose host ends at `position` ends, closing punctuation included."""
     if not text.startswith(("/", "?", "#", ";jsessionid="), position):
         return position
-    depths = dict.fromkeys("([{", 0)
-    for stop in _STOP.finditer(text, position, limit):
-        if stop[0] in depths:
-            depths[stop[0]] += 1
-        elif stop[0] in _OPENING and depths[_OPENING[stop[0]]]:
-            depths[_OPENING[stop[0]]] -= 1
+    depths = {"(": 0, "[": 0, "{": 0}
+    while run := _UP_TO_A_BRACKET_OR_THE_END.match(text, position, limit):
+        position = run.end()
+        stop = text[position] if position < limit else ""
+        if stop in depths:
+            depths[stop] += 1
+        elif stop in _OPENING and depths[_OPENING[stop]]:
+            depths[_OPENING[stop]] -= 1
         else:
-            return stop.start()
-    return limit
+            break
+        position += 1
+    return position
 
 
 def _trimmed(text: str, start: int, host_end: int, end: int, known: Container[str]) -> Typed:
@@ -125,12 +127,16 @@ def _trimmed(text: str, start: int, host_end: int, end: int, known: Container[st
     following = text[start + len(written) : end]
     if following.startswith(";") and written.endswith("&amp"):
         written += ";"
-    elif following.startswith(".") and (
-        _ABBREVIATION.search(written, max(host_end - start, len(written) - 16))
-        or _identity(written + ".", known) in known
-    ):
+    elif following.startswith(".") and _keeps_its_dot(written, host_end - start, known):
         written += "."
     return Typed(start, start + len(written), written, _identity(written, known))
+
+
+def _keeps_its_dot(written: str, path_start: int, known: Container[str]) -> bool:
+    if _ABBREVIATION.search(written, max(path_start, len(written) - 16)):
+        return True
+    dotted = _identity(written + ".", known) or ""
+    return dotted.endswith(".") and dotted in known  # `/.` serialises as `/`
 
 
 def _identity(written: str, known: Container[str]) -> str | None:

@@ -1,7 +1,7 @@
 """Tokens, such as `+W123W+`, and the links that they decode to."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from html import escape
 from typing import NamedTuple
@@ -17,12 +17,6 @@ STRAY_BYTE = re.compile("[\ud800-\udfff]")
 
 _ANCHOR = re.compile(r"webref-[0-9]++(?:-[0-9]++)?")
 _SCRIPT_SCHEMES = ("javascript:", "vbscript:", "data:")
-
-
-class Token(NamedTuple):
-    start: int
-    end: int
-    id: str  # digits without leading zeros: there may be more than an integer can hold
 
 
 class Link(NamedTuple):
@@ -42,14 +36,15 @@ def token_for(number: str) -> str:
     return f"+W{number}W+"
 
 
-def find_tokens(text: str) -> Iterator[Token]:
-    return (Token(*match.span(), match[1].lstrip("0") or "0") for match in TOKEN.finditer(text))
+def find_tokens(text: str) -> list[tuple[int, int, str]]:
+    """The start, end and ID of each. An ID is digits without leading zeros, of which there may be any number."""
+    return [(match.start(), match.end(), match[1].lstrip("0") or "0") for match in TOKEN.finditer(text)]
 
 
 def translations(text: str, links: Mapping[str, Link]) -> list[Edit]:
     """The edits that give each merged webref's token the ID that it was merged into."""
-    tokens = (each for each in find_tokens(text) if each.id in links and links[each.id].id != each.id)
-    return [Edit(each.start, each.end, token_for(links[each.id].id)) for each in tokens]
+    known = ((start, end, number, links[number].id) for start, end, number in find_tokens(text) if number in links)
+    return [Edit(start, end, token_for(latest)) for start, end, number, latest in known if latest != number]
 
 
 @dataclass

@@ -34,7 +34,8 @@ class Decoder:
 
     def into_folder(self, sources: Sequence[Source], folder: Path, suffix: str | None, kept: Iterable[Path]) -> int:
         """Gives the number of files. None is written if any would be one of `kept`, or two would have one name."""
-        common = Path(os.path.commonpath([each.base for each in sources]))
+        bases = [each.base for each in sources if each.kind == "file"]
+        common = Path(os.path.commonpath(bases)) if bases else folder
         protected = {_identity(each) for each in kept} - {None}
         real_folder = folder.resolve()
         outputs: dict[Path, bytes] = {}
@@ -56,7 +57,7 @@ class Decoder:
     def _files(self, contents: Contents, common: Path, suffix: str | None) -> Iterator[tuple[str, bytes]]:
         source = contents.source
         if isinstance(contents, FileContents) and not source.page:
-            name = source.path.relative_to(common)
+            name = source.path.relative_to(common if source.kind == "file" else source.base)
             yield (name.with_suffix(suffix) if suffix else name).as_posix(), _whole(contents, self._new_page())
             return
         width = len(source.columns)

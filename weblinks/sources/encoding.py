@@ -23,32 +23,35 @@ from weblinks.store.tokens import commit_ids, read_register
 Place = Callable[[int], str]  # of a line
 
 
+def stored_register(config: Config) -> Register:
+    """An empty one where there is no store yet: only writing makes one."""
+    if not config.db.exists():
+        return Register()
+    with open_store(config.db):
+        return read_register()
+
+
 class Encoder:
     """Gives out IDs in memory alone, so that a dry run shows the real ones and changes nothing."""
 
-    def __init__(self, config: Config, say: Say, *, hrefs: bool = False) -> None:
-        self._config, self._say, self._hrefs = config, say, hrefs
-        self.register = Register()
-        self._mapped_unknown: list[source_map.TokenUse] = []
-        if config.db.exists():
-            with open_store(config.db):
-                self.register, self._mapped_unknown = read_register(), source_map.unknown_uses()
-        self._known = set(self.register.links)
+    def __init__(self, config: Config, register: Register, say: Say, *, hrefs: bool = False) -> None:
+        self._config, self._register, self._say, self._hrefs = config, register, say, hrefs
+        self._known = set(register.links)
         self._unknown: dict[str, str] = {}  # the first place of each ID
 
-    def plan(self, sources: Sequence[Source]) -> Plan:
+    def plan(self, sources: Sequence[Source], show: Say) -> Plan:
         def editor(contents: Contents, passage: Passage) -> list[Edit]:
             return self.edits(passage.text.content, partial(contents.place, passage), contents.source.markdown)
 
-        result = plan(sources, editor, self._say)
-        if self.register.new:
+        result = plan(sources, editor, self._say, show)
+        if self._register.new:
             self._read_the_others(sources)
         self.refuse_clashes(name for each in sources for name in each.names(self._config.db.parent.resolve()).values())
         return result
 
     def edits(self, text: str, where: Place, markdown: bool) -> list[Edit]:
         self._note_unknown(text, where)
-        result = encoded(text, self.register, markdown=markdown, hrefs=self._hrefs)
+        result = encoded(text, self._register, markdown=markdown, hrefs=self._hrefs)
         lines = Lines(text)
         for start, written, reason in result.left:
             at = where(lines.at(start))
@@ -77,10 +80,15 @@ class Encoder:
                         self._note_unknown(passage.text.content, partial(contents.place, passage))
 
     def refuse_clashes(self, names_read: Iterable[str] = ()) -> None:
-        fresh = set(names_read)
-        mapped = {use.id: place(*use[:3]) for use in self._mapped_unknown if use.source not in fresh}
-        unknown = mapped | self._unknown
-        for number in self.register.new.values():
+        unknown = self._unknown
+        if self._register.new and self._config.db.exists():
+            fresh = set(names_read)
+            with open_store(self._config.db):
+                mapped = source_map.unknown_uses()
+            unknown = {
+                use.id: place(use.source, use.key, use.line) for use in mapped if use.source not in fresh
+            } | unknown
+        for number in self._register.new.values():
             if number in unknown:
                 raise UserError(
                     f"{unknown[number]} already has +W{number}W+, which the store {self._config.db} does not know and "
@@ -92,22 +100,26 @@ class Encoder:
             self._say(f"{counted(len(self._unknown), 'ID')} not in the register, first +W{number}W+ at {where}.")
 
 
-def encode_text(text: str, config: Config, say: Say, *, hrefs: bool = False, markdown: bool = False) -> list[Edit]:
-    """The edits for a text that is no file of ours. Their IDs are in the store when this returns."""
+def encode_text(text: str, config: Config, register: Register, say: Say, *, hrefs: bool, markdown: bool) -> list[Edit]:
+    """The edits for a text that is no file of ours. Their IDs are in the store when this returns.
 
-    def planned(say: Say) -> tuple[Register, list[Edit]]:
-        encoder = Encoder(config, say, hrefs=hrefs)
+    If `register` is then left with pending IDs, it was out of date, and must not be used again.
+    """
+
+    def edits_by(register: Register, say: Say) -> list[Edit]:
+        encoder = Encoder(config, register, say, hrefs=hrefs)
         edits = encoder.edits(text, partial(place, STANDARD_INPUT, None), markdown)
         encoder.refuse_clashes()
-        return encoder.register, edits
+        return edits
 
-    register, edits = planned(say)
-    if register.new:
+    edits = edits_by(register, say)
+    if register.pending:
         with open_store(config.db, create=True), transaction():
             try:
                 with transaction():
                     commit_ids(register)
             except UserError:  # a parallel build took those IDs; under this lock, none can again
-                register, edits = planned(lambda _: None)
-                commit_ids(register)
+                current = read_register()
+                edits = edits_by(current, lambda _: None)
+                commit_ids(current)
     return edits

@@ -1,6 +1,6 @@
 """Keeps the map in step with the sources."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from weblinks.core.edits import Lines
@@ -12,10 +12,10 @@ from weblinks.store.connection import store_folder
 from weblinks.store.source_map import STANDARD_INPUT, TokenUse
 
 
-def passage_uses(name: str, passage: Passage) -> Iterator[TokenUse]:
-    lines = Lines(passage.text.content)
-    for token in find_tokens(passage.text.content):
-        yield TokenUse(name, passage.key, lines.at(token.start), passage.page, token.id)
+def passage_uses(name: str, passage: Passage) -> list[TokenUse]:
+    text, _, key, page = passage
+    line_at = Lines(text.content).at
+    return [TokenUse(name, key, line_at(start), page, number) for start, _, number in find_tokens(text.content)]
 
 
 def uses_in(contents: Contents, folder: Path) -> list[TokenUse]:

@@ -15,12 +15,11 @@ Editor = Callable[[Contents, Passage], Sequence[Edit]]
 @dataclass
 class Plan:
     changes: list[Change] = field(default_factory=list)
-    diffs: list[str] = field(default_factory=list)
     edits: int = 0
 
 
-def plan(sources: Iterable[Source], editor: Editor, say: Say) -> Plan:
-    """Only one source is in memory at a time."""
+def plan(sources: Iterable[Source], editor: Editor, say: Say, show: Say) -> Plan:
+    """Each diff goes to `show` as it is made, so only one source is in memory at a time."""
     result = Plan()
     for source in sources:
         if not has_no_links(source.path):
@@ -31,7 +30,7 @@ def plan(sources: Iterable[Source], editor: Editor, say: Say) -> Plan:
         for index, passage in enumerate(contents.passages):
             if edits := editor(contents, passage):
                 edited[index] = edits
-                result.diffs.append(diff(contents.place(passage), passage.text.content, edits))
+                show(diff(contents.place(passage), passage.text.content, edits))
                 result.edits += len(edits)
         if edited:
             result.changes += contents.changes(edited)

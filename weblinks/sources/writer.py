@@ -6,6 +6,7 @@ after, so `undo` can tell from the file alone whether the run reached it, and wh
 
 import os
 from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from weblinks.sources import replacing
 from weblinks.sources.mapping import map_sources
 from weblinks.sources.replacing import Outcome
 from weblinks.sources.source import Source, place, shown
-from weblinks.store import journal
+from weblinks.store import edits, journal
 from weblinks.store.connection import store_folder, transaction
 from weblinks.store.journal import Change, Entry
 from weblinks.store.runs import exclusive_run, finish_run
@@ -23,6 +24,7 @@ from weblinks.store.runs import exclusive_run, finish_run
 class Undone(NamedTuple):
     entry: Entry
     outcome: Outcome
+    left: list[str]  # what could not be restored, and why
 
 
 def write(
@@ -31,7 +33,7 @@ def write(
     *,
     root: Path | None = None,
     sources: Collection[Source] = (),
-    edit_register: Callable[[], object] = lambda: None,
+    edit_register: Callable[[], edits.Edit | None] = lambda: None,
 ) -> Outcome:
     """Make `changes`, at most one to a file or cell, to files under `root` or among `sources`, and map those again.
 
@@ -42,7 +44,7 @@ def write(
     with exclusive_run(command) as run:
         _clear_up()
         with transaction():
-            register_edits = edit_register()
+            register_edits = edit_register() or []
             folder = store_folder().resolve()
             described = [each.described(folder) for each in sources]
             entry = journal.begin(command, vetted, described, register_edits) if vetted or register_edits else 0
@@ -59,7 +61,7 @@ def write(
         map_sources(sources)
         finish_run(run, {"files": outcome.files, "cells": outcome.cells})
     if outcome.misfits:
-        names = ", ".join(map(name_of, outcome.misfits))
+        names = ", ".join(map(_name_of, outcome.misfits))
         raise UserError(f"Edited during the run, and so left alone: {names}. The rest was written; run this again.")
     return outcome
 
@@ -74,19 +76,31 @@ def undo(*, skip_edited: bool = False) -> Undone | None:
             return None
         journal.set_finished(entry.id, False)
         outcome = replacing.apply(_inverses(journal.changes_of(entry.id)))
+        left = [f"{_name_of(each)} was edited, moved or deleted since." for each in outcome.misfits]
         with transaction():
-            journal.drop_register_edits(entry.id)
+            left += _revert_register(entry)
             journal.keep_only(entry.id, _inverses(outcome.misfits))
             journal.set_finished(entry.id, True)
-            if skip_edited or not outcome.misfits:
+            if skip_edited or not left:
                 journal.forget(entry.id)
         folder = store_folder().resolve()
-        map_sources(Source.from_description(each, folder) for each in entry.sources)
+        with suppress(UserError):  # a table that can no longer be read must not hide what was restored
+            map_sources(Source.from_description(each, folder) for each in entry.sources)
         finish_run(run, {"files": outcome.files, "cells": outcome.cells})
-    return Undone(entry, outcome)
+    return Undone(entry, outcome, left)
 
 
-def name_of(change: Change) -> str:
+def _revert_register(entry: Entry) -> list[str]:
+    """A register that was edited since does not keep the files from being restored."""
+    try:
+        edits.revert(entry.register_edits)
+    except UserError as refusal:
+        return [f"the register. {refusal}"]
+    journal.drop_register_edits(entry.id)
+    return []
+
+
+def _name_of(change: Change) -> str:
     cell = change.cell
     return place(f"{shown(change.path)}:{cell.table}.{cell.column}", str(cell.key)) if cell else shown(change.path)
 

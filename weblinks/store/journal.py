@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import orjson
 
@@ -11,6 +11,7 @@ from weblinks.core import clock
 from weblinks.core.edits import Patch, Splice
 from weblinks.store.cells import CellAddress
 from weblinks.store.connection import rows, store_folder, write_many
+from weblinks.store.edits import Edit
 from weblinks.store.paths import disk_path, stored_path
 
 RUNS_KEPT = 20
@@ -29,10 +30,10 @@ class Entry(NamedTuple):
     command: str
     started_at: str
     sources: list[str]
-    register_edits: Any
+    register_edits: Edit
 
 
-def begin(command: str, changes: Iterable[Change], sources: Sequence[str], register_edits: object) -> int:
+def begin(command: str, changes: Iterable[Change], sources: Sequence[str], register_edits: Edit) -> int:
     """Within a transaction. Gives the run's ID."""
     run = rows(
         "INSERT INTO journal_run (command, started_at, finished, sources, register_edits) VALUES (?, ?, 0, ?, ?)",
@@ -91,7 +92,7 @@ def set_finished(run: int, finished: bool) -> None:
 
 
 def drop_register_edits(run: int) -> None:
-    rows("UPDATE journal_run SET register_edits = 'null' WHERE id = ?", run)
+    rows("UPDATE journal_run SET register_edits = '[]' WHERE id = ?", run)
 
 
 def forget(run: int) -> None:

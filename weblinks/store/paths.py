@@ -8,7 +8,10 @@ from weblinks.core.urls import disk_name, site_name
 
 def stored_path(path: Path, folder: Path) -> str:
     """`folder` is the store's. On Windows, a path on another drive stays whole."""
-    return site_name((os.path.relpath(path, folder) if path.drive == folder.drive else str(path)).replace(os.sep, "/"))
+    name = str(path).removeprefix(f"{folder}{os.sep}")  # as it nearly always is, and ten times as fast
+    if name == str(path) and path.drive == folder.drive:
+        name = os.path.relpath(path, folder)
+    return site_name(name.replace(os.sep, "/"))
 
 
 def disk_path(stored: str, folder: Path) -> Path:

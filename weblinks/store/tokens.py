@@ -19,13 +19,17 @@ def read_register() -> Register:
         register.ids[own_url] = str(latest)
     for url, latest in rows("SELECT a.url, coalesce(merged_into, id) FROM alias a JOIN webref ON id = webref_id"):
         register.ids.setdefault(url, str(latest))
+    register.unpinned = {str(number) for (number,) in rows("SELECT id FROM webref WHERE NOT pinned")}
     register.last_id = rows("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'webref'").fetchone()[0]
     return register
 
 
 def commit_ids(register: Register) -> None:
     """Within a transaction, which a failure undoes."""
-    given = webrefs.register(register.new, "source")
-    if any(str(given[url]) != number for url, number in register.new.items()):
+    stored = {url: register.links.get(str(each)) for url, each in webrefs.register(register.pending, "source").items()}
+    if any(link is None or link.id != register.pending[url] for url, link in stored.items()):
         raise UserError("The register changed while the sources were read. Nothing was written: run this again.")
+    webrefs.pin(map(int, register.pending.values()))  # of a merged URL, the ID given is another webref's
+    register.unpinned.difference_update(register.pending.values())
+    register.pending.clear()
     register.new.clear()
