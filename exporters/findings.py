@@ -97,7 +97,7 @@ def _discreet(problem: Problem) -> Problem:
     if not href or "@" not in f"{href}{target}{suggestion}{detail}":
         return problem
     if kind == Kind.INVALID_URL:
-        href, fragment = _CREDENTIALS.sub("", href), None
+        href, fragment = _CREDENTIALS.sub("***@", href), None
     elif target and (hidden := without_password(target)) != target and without_password(href) == href:
         href = hidden  # an odd spelling of a URL with a password
     href, target, suggestion, detail = (each and without_password(each) for each in (href, target, suggestion, detail))

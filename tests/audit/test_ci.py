@@ -109,7 +109,7 @@ def test_check_fails_on_moved_and_unsure_only_when_told(project, host):
     shown = project.run("check").stdout
     assert f"index.html:2: warning: moved webref http://{host}/moved" in shown
     assert f"index.html:3: warning: unsure webref http://{host}/shut" in shown
-    document = json.loads(project.run("check", "--fail-on", "moved", "--format", "json", status=1).stdout)
+    document = json.loads(project.run("check", "--recent=0", "--fail-on=moved", "--format=json", status=1).stdout)
     assert [(each["severity"], each["kind"]) for each in document["findings"]] == [
         ("error", "moved"),
         ("warning", "unsure"),

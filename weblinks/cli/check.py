@@ -19,7 +19,7 @@ from weblinks.store.connection import open_store
 @click.command("check")
 @click.argument("site", required=False)
 @click.option("--mode", metavar="MODE", help="Which webrefs to check: full, new, timeouts or failing. [default: full]")
-@click.option("--recent", metavar="0", help="With 0, also check what was checked lately.")
+@click.option("--recent", metavar="DAYS", help="For how long a pass stands; 0 checks everything again. [default: 10]")
 @click.option("--dot-files", is_flag=True, help="Read dot-files as pages too (never .git).")
 @click.option("--moved", is_flag=True, help="SITE is this store's site, in a new place.")
 @with_gate
