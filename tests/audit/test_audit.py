@@ -170,6 +170,19 @@ def test_files_that_a_script_in_use_names_are_not_unreferenced(project):
     assert {subject for _, subject in findings(project)} == {"p.html", "idle.js", "img/on.gif"}
 
 
+def test_outdated_url_shows_without_a_rescan_and_an_island_is_one_entry(project):
+    project.write({"index.html": links_to("https://example.org/old")})
+    project.write({"i1.html": links_to("i2.html"), "i2.html": links_to("i1.html")})
+    project.run("audit", "site")
+    project.run("refs", "set", 1, "--url", "https://example.org/new")
+    assert project.run("audit", "-i").stdout.splitlines()[:4] == [
+        "index.html:1: warning: outdated URL https://example.org/old",
+        "    write https://example.org/new (webref 1)",
+        "i1.html: warning: island (2 pages)",
+        "    i2.html",
+    ]
+
+
 def test_baseline_fails_on_new_breakage_only(project):
     project.write({"index.html": links_to("gone.html", "a.html"), "a.html": links_to("index.html", "#lost")})
     project.run("audit", "site", "--write-baseline", "known.json")
