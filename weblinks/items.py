@@ -1,7 +1,7 @@
 """What spiders yield. An item is a batch: Scrapy spends about 100 µs on each, and there are millions of links."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from weblinks.core.hosting import Hosting
@@ -14,14 +14,14 @@ THIS_PAGE = -1
 
 
 class ReadPage(NamedTuple):
-    """A page or stylesheet, with its links as numbers into its batch."""
+    """A page or stylesheet, with its links as its reader's numbers."""
 
     path: str
     title: str
     lines: list[int]
-    spellings: list[int]  # for each line, an index of `PageBatch.hrefs`
-    targets: list[int]  # the distinct indexes of `PageBatch.targets`, without this page itself
-    web_links: list[tuple[int, int, str]]  # line, index of `PageBatch.targets`, text
+    spellings: list[int]  # one for each line
+    targets: list[int]  # the distinct ones, without this page itself
+    web_links: list[tuple[int, int, str]]  # line, target, text
     other_links: int
     anchors: str | None  # JSON, name to line; None when fragments into it cannot be judged
     labels: str | None  # JSON, name to text
@@ -39,12 +39,17 @@ class ScanStarted:
 
 @dataclass
 class PageBatch:
-    """Pages in path order. A *spelling* is one href together with its target; many links share one."""
+    """Pages in path order. A *spelling* is one href together with its target; many links share one.
 
-    pages: list[ReadPage] = field(default_factory=list)
-    hrefs: list[str] = field(default_factory=list)
-    href_targets: list[int] = field(default_factory=list)  # for each href, an index of `targets` or THIS_PAGE
-    targets: list[Target] = field(default_factory=list)
+    Each reader numbers the spellings and targets that it meets, and a batch brings those that are new.
+    """
+
+    reader: int
+    is_first: bool  # the reader counts from 0 again
+    pages: list[ReadPage]
+    hrefs: list[str]
+    href_targets: list[int]  # for each href, a target's number or THIS_PAGE
+    targets: list[Target]
 
 
 @dataclass

@@ -27,7 +27,7 @@ from weblinks.items import PageBatch
 MAX_PAGE_BYTES = 64 * 1024 * 1024
 # Without O_NONBLOCK, opening a FIFO waits for a writer.
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
-_SMALL_BATCH, _LARGE_BATCH = 1_000_000, 12_000_000  # bytes of HTML
+_SMALL_BATCH, _LARGE_BATCH = 1_000_000, 4_000_000  # bytes of HTML
 _PAGE_OVERHEAD = 5_000  # what a page costs besides its size, in bytes of HTML
 _BATCHES_WORTH_A_POOL = 4
 _MAX_WORKERS = 8  # the one process that writes the store keeps up with no more
@@ -54,8 +54,7 @@ def page_bytes(file: str | Path) -> bytes:
         raise Unreadable(error.strerror) from error
 
 
-def read_batch(root: str, address: Address, resources: Sequence[Resource]) -> PageBatch:
-    builder = BatchBuilder(address)
+def _read_batch(root: str, resources: Sequence[Resource], builder: BatchBuilder) -> PageBatch:
     for path, role, _, _ in resources:
         try:
             data = page_bytes(os.path.join(root, disk_name(path)))
@@ -68,7 +67,7 @@ def read_batch(root: str, address: Address, resources: Sequence[Resource]) -> Pa
             builder.add(path, document, has_anchors=is_page)
         else:
             builder.add_unreadable(path, "binary data, or UTF-16 without a byte order mark")
-    return builder.batch
+    return builder.take()
 
 
 def _is_binary(data: bytes) -> bool:
@@ -80,14 +79,15 @@ async def read_all(root: Path, address: Address, resources: Sequence[Resource]) 
     workers = min(_cores(), _MAX_WORKERS)
     groups = list(_groups(resources, workers))
     if workers < 2 or len(groups) < _BATCHES_WORTH_A_POOL:
+        builder = BatchBuilder(address)
         for group in groups:
-            yield read_batch(str(root), address, group)
+            yield _read_batch(str(root), group, builder)
         return
-    pool = ProcessPoolExecutor(min(workers, len(groups)), initializer=_start_worker)
+    pool = ProcessPoolExecutor(min(workers, len(groups)), initializer=_start_worker, initargs=(address,))
     ahead: deque[Future[PageBatch]] = deque()
     try:
         for group in groups:
-            ahead.append(pool.submit(read_batch, str(root), address, group))
+            ahead.append(pool.submit(_read_in_worker, str(root), group))
             if len(ahead) > 2 * workers:
                 yield await asyncio.wrap_future(ahead.popleft())
         while ahead:
@@ -99,7 +99,7 @@ async def read_all(root: Path, address: Address, resources: Sequence[Resource]) 
 
 
 def _groups(resources: Sequence[Resource], workers: int) -> Iterator[Sequence[Resource]]:
-    """Large batches share more links; small ones at the end let the workers finish together."""
+    """Large batches cost less to pass on; small ones at the end let the workers finish together."""
     sizes = [resource.size + _PAGE_OVERHEAD for resource in resources]
     left, start, size = sum(sizes), 0, 0
     for end, page_size in enumerate(sizes, 1):
@@ -113,11 +113,20 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _start_worker() -> None:
+_worker_builder: list[BatchBuilder] = []
+
+
+def _read_in_worker(root: str, resources: Sequence[Resource]) -> PageBatch:
+    return _read_batch(root, resources, *_worker_builder)
+
+
+def _start_worker(address: Address) -> None:
+    _worker_builder.append(BatchBuilder(address))
     # Ctrl-C is for the parent to handle, whose handlers a forked worker has inherited.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    gc.disable()  # reading makes no cycles
+    gc.freeze()
+    gc.set_threshold(1_000_000)  # reading makes next to no cycles
     bytes(30_000_000)  # once it has freed a block this large, glibc stops giving each page's memory back to the kernel
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

@@ -1,6 +1,7 @@
 """Reads the inventory."""
 
-from collections.abc import Container, Iterable, Iterator
+from array import array
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -35,8 +36,8 @@ def targets() -> dict[int, Target]:
     return {number: (link_type, name) for number, link_type, name in rows("SELECT id, link_type, name FROM target")}
 
 
-def targets_by_page() -> dict[str, list[int]]:
-    return {path: orjson.loads(numbers) for path, numbers in rows("SELECT path, targets FROM page")}
+def targets_by_page() -> dict[str, Sequence[int]]:
+    return {path: array("I", orjson.loads(numbers)) for path, numbers in rows("SELECT path, targets FROM page")}
 
 
 def anchors_by_page() -> dict[str, dict[str, int]]:

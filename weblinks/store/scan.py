@@ -46,6 +46,7 @@ class ScanWriter:
         self.changed = self._replace_resources() | self._drop_pages()
         self._targets = {target: number for number, target in links.targets().items()}
         self._spellings: dict[tuple[str, int], int] = {}
+        self._readers: dict[int, tuple[list[int], list[int]]] = {}  # our IDs for their targets and spellings
         self._target_ids = count(_last_id("target") + 1)
         self._page_ids = count(_last_id("page") + 1)
         self._last_spelling = _last_id("spelling")
@@ -68,9 +69,11 @@ class ScanWriter:
 
     def add(self, batch: PageBatch) -> None:
         self.changed = True
-        # The extra one is what the index -1, a link to the page itself, picks.
-        target_ids = [*self._intern_targets(batch.targets), THIS_PAGE]
-        spelling_ids = self._intern_spellings(batch.hrefs, map(target_ids.__getitem__, batch.href_targets))
+        if batch.is_first:
+            self._readers[batch.reader] = [THIS_PAGE], []
+        target_ids, spelling_ids = self._readers[batch.reader]
+        target_ids[-1:-1] = self._intern_targets(batch.targets)  # the last stays for the number -1: the page itself
+        spelling_ids += self._intern_spellings(batch.hrefs, map(target_ids.__getitem__, batch.href_targets))
         pages, uses = [], []
         for page, number in zip(batch.pages, self._page_ids, strict=False):
             pages.append((number, *_page_row(page, target_ids, spelling_ids)))
@@ -103,6 +106,9 @@ class ScanWriter:
         return ids
 
     def needs_judging(self, judging: str) -> bool:
+        """Ask after the last batch."""
+        for no_longer_needed in (self._targets, self._spellings, self._readers):
+            no_longer_needed.clear()
         return self.changed or recall("judging") != judging
 
     def judged(
