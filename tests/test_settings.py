@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.project import links_to, write_files
+from tests.support.project import CHECKOUT, links_to, write_files
 
 SITE = {"index.html": links_to("https://a.example/gone.html")}
 
@@ -19,7 +19,7 @@ SITE = {"index.html": links_to("https://a.example/gone.html")}
         (["crawl", "sight"], "Did you mean 'site'?"),
         (["crawl", "site"], "No site is named"),
         (["crawl", "site", "-a", "root=nowhere"], "is not a folder"),
-        (["crawl", "site", "-a", "root=."], "There are no pages"),
+        (["crawl", "site", "-a", f"root={CHECKOUT / '.ci'}"], "There are no pages"),
         (["crawl", "site", "--config", "none.toml"], "There is no settings file"),
         (["chekc"], "Did you mean 'check'?"),
     ],
@@ -51,7 +51,9 @@ def test_a_bad_settings_file_is_named(project, toml, message):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_settings_as_windows_saves_them(project, encoding):
-    write_files(project.folder, {"web/sité/index.html": "<p>", "weblinks.toml": "root = 'web\\sité'\r\n".encode(encoding)})
+    write_files(
+        project.folder, {"web/sité/index.html": "<p>", "weblinks.toml": "root = 'web\\sité'\r\n".encode(encoding)}
+    )
     assert "Read 1 page" in project.run("crawl", "site").stderr
 
 

@@ -55,7 +55,10 @@ def test_an_empty_element_in_xhtml_does_not_swallow_the_page():
     ("css", "urls"),
     [
         (r'a{b:URL( "x\"y" ); c:url(a\ b\29 .png); d:myurl(no)}', ['x"y', "a b).png"]),
-        ('a{b:image-set("a.png" 1x, url("b.png") 2x, "c.avif" type("image/avif")); content:"no"}', ["a.png", "b.png", "c.avif"]),
+        (
+            'a{b:image-set("a.png" 1x, url("b.png") 2x, "c.avif" type("image/avif")); content:"no"}',
+            ["a.png", "b.png", "c.avif"],
+        ),
         ("@import/**/'a'; a{b:url(two words); c:url(); d:url(b", ["a", "b"]),
         ("a{content:'unclosed\n} b{c:url(a)} /* url(no)", ["a"]),
     ],

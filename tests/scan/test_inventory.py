@@ -21,18 +21,26 @@ def test_raw_links_have_their_types_targets_and_webrefs(project):
         ("index.html", 6, "mailto:me@a.example", "Other", "mailto:me@a.example", None, None),
         ("index.html", 7, "http://b.example", "Web", "http://b.example/", None, 2),
     ]
-    assert project.rows("select webref_id, title, text from web_links") == [(1, "A title", "link"), (2, "A title", "Logo")]
+    assert project.rows("select webref_id, title, text from web_links") == [
+        (1, "A title", "link"),
+        (2, "A title", "Logo"),
+    ]
     assert set(project.rows("select state, issue, uses from webrefs")) == {("unchecked", "Created by Spider", 1)}
 
 
 def test_a_webref_outlives_its_last_link(project):
     project.scan({"index.html": links_to("http://a.example/")})
     project.scan({"index.html": links_to("http://b.example/")})
-    assert project.rows("select id, url, uses from webrefs") == [(1, "http://a.example/", 0), (2, "http://b.example/", 1)]
+    assert project.rows("select id, url, uses from webrefs") == [
+        (1, "http://a.example/", 0),
+        (2, "http://b.example/", 1),
+    ]
 
 
 def test_a_link_in_a_tester_page_is_no_use(project):
-    project.scan({"index.html": links_to("http://a.example/"), "old/WebLinks_Tester_2.htm": links_to("http://a.example/")})
+    project.scan(
+        {"index.html": links_to("http://a.example/"), "old/WebLinks_Tester_2.htm": links_to("http://a.example/")}
+    )
     assert project.column("select uses from webrefs") == [1]
 
 
@@ -57,7 +65,9 @@ def test_our_own_files_and_dot_files_are_not_read(project):
 
 @posix
 def test_symlinks_are_followed_and_loops_cut(project):
-    project.write({"index.html": links_to("out/a.html", "loop/loop/index.html", "loop", "loop/no.html", "dangling.png")})
+    project.write(
+        {"index.html": links_to("out/a.html", "loop/loop/index.html", "loop", "loop/no.html", "dangling.png")}
+    )
     (project.folder / "elsewhere").mkdir()
     (project.folder / "elsewhere/a.html").write_text(links_to("../index.html"))
     for name, target in {"out": "../elsewhere", "loop": ".", "dangling.png": "none", "self.html": "self.html"}.items():

@@ -21,7 +21,7 @@ EDITS = st.one_of(
     st.tuples(st.sampled_from(NAMES[1:]), st.sampled_from(["remove", "disguise"])),
 )
 VIEWS = (
-    "select page, line, href, link_type, target, fragment, (select url from webrefs where id = webref_id) from raw_links",
+    "select page, line, href, link_type, target, fragment, url from raw_links left join webrefs on id = webref_id",
     "select * from problems",
     "select url, uses from webrefs where uses",
     "select page, title, line, url, text from web_links",
@@ -50,7 +50,11 @@ def any_system(request, monkeypatch, tmp_path):
 @pytest.mark.usefixtures("any_system")
 def test_a_rescan_equals_a_first_scan(tmp_path_factory):
     @settings(max_examples=25)
-    @given(st.lists(st.tuples(st.lists(EDITS, max_size=5), st.sampled_from(SETTINGS[:1] * 4 + SETTINGS)), min_size=2, max_size=5))
+    @given(
+        st.lists(
+            st.tuples(st.lists(EDITS, max_size=5), st.sampled_from(SETTINGS[:1] * 4 + SETTINGS)), min_size=2, max_size=5
+        )
+    )
     def holds(steps):
         kept = Project(tmp_path_factory.mktemp("rescan"))
         kept.write({"index.html": links_to(*HREFS), "a.html": "<p id=x>"})

@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+import re
 import sys
 from pathlib import Path
 
@@ -53,5 +54,20 @@ class Command(stock.Command):
         file = keys.pop("config", None)
         file = opts.config or file
         config = project.load(Path(file) if file else None, keys)
+        for uri in self.settings.getdict("FEEDS"):
+            _require_writable(str(uri))
         outcome = crawl(name, config, {k: v for k, v in opts.spargs.items() if k in own}, self.settings)
         print(*outcome.summary, f"Next: {outcome.spider.next_step()}", sep="\n", file=sys.stderr)
+
+
+def _require_writable(feed: str) -> None:
+    """Scrapy opens a feed at its first item, which may be after all the work."""
+    if "%(" in feed or re.match(r"\w\w+:", feed):
+        return  # its name is still to be made, or it is no local file
+    file = Path(feed)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    if not file.exists():
+        file.touch()
+        file.unlink()
+    elif not file.is_fifo():
+        file.open("ab").close()
