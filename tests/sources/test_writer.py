@@ -65,11 +65,12 @@ def test_a_kill_at_any_step_of_a_run_or_of_its_undo_loses_nothing(project):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file size")
 def test_undo_after_a_full_disk(project):
-    notes = write_notes(project, {"a.txt": A, "b.txt": f"{A}\n" + "words " * 200_000})
+    notes = write_notes(project, {f"a{number}.txt": A for number in range(150)} | {"b.txt": f"{A}\n" + "x" * 1_200_000})
     before = snapshot(notes)
     done = project.run("encode", "notes", "--write", program=[sys.executable, "-c", CRAMPED], status=2)
     assert "b.txt: File too large. The run stopped part-way" in done.stderr
-    assert snapshot(notes) == before | {"a.txt": b"+W1W+"}
+    after = snapshot(notes)
+    assert (after.keys(), after["a0.txt"], after["b.txt"]) == (before.keys(), b"+W1W+", before["b.txt"])
     project.run("undo")
     assert snapshot(notes) == before
 

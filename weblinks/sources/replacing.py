@@ -4,19 +4,20 @@ import hashlib
 import os
 import stat
 import sys
-from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from weblinks.core.edits import digest
 from weblinks.sources.source import has_no_links
 from weblinks.store import cells
 from weblinks.store.journal import Change
 
-# A disk takes about as long to flush many files together as to flush one.
-_FILES_AT_ONCE = 8
+# A disk takes about as long to flush many files together as to flush one. All of a batch are open at once.
+_BATCH = 100
+_THREADS = 50
 
 
 class Outcome(NamedTuple):
@@ -28,26 +29,28 @@ class Outcome(NamedTuple):
 def apply(changes: Sequence[Change]) -> Outcome:
     """What is already as its patch would leave it is passed over, so a run that was cut short can be repeated."""
     files = [each for each in changes if not each.cell]
-    pool = ThreadPoolExecutor(_FILES_AT_ONCE)
-    try:
-        results = list(pool.map(_patch_file, files))
-    finally:
-        pool.shutdown(cancel_futures=True)
-    misfits = [change for change, result in zip(files, results, strict=True) if result is None]
+    changed_files, misfits = 0, []
+    with ThreadPoolExecutor(_THREADS) as pool:
+        for start in range(0, len(files), _BATCH):
+            count, left = _patch_files(files[start : start + _BATCH], pool)
+            changed_files += count
+            misfits += left
     changed_cells = 0
     for path in dict.fromkeys(each.path for each in changes if each.cell):
         by_cell = {each.cell: each for each in changes if each.cell and each.path == path}
         patches = [(cell, change.patch) for cell, change in by_cell.items()]
-        count, refused = cells.patch_cells(path, patches) if _is_in_place(path) else (0, list(by_cell))
+        count, refused = (
+            cells.patch_cells(path, patches) if path.is_file() and has_no_links(path) else (0, list(by_cell))
+        )
         changed_cells += count
         misfits += [by_cell[cell] for cell in refused]
-    return Outcome(results.count(True), changed_cells, misfits)
+    return Outcome(changed_files, changed_cells, misfits)
 
 
 def remove_temporaries(changes: Iterable[Change]) -> None:
-    """Those that a killed run left."""
+    """Those that a run left when it failed or was killed."""
     for change in changes:
-        with suppress(FileNotFoundError, NotADirectoryError):
+        with suppress(OSError):
             _temporary(change.path).unlink()
 
 
@@ -56,37 +59,101 @@ def _temporary(path: Path) -> Path:
     return path.with_name(f".weblinks-{hashlib.sha256(os.fsencode(path.name)).hexdigest()[:16]}.tmp")
 
 
-def _is_in_place(path: Path) -> bool:
-    """The paths of changes have no symbolic links, so one that has appeared since may lead anywhere."""
-    return path.is_file() and has_no_links(path)
+class _Staged(NamedTuple):
+    change: Change
+    original: os.stat_result
+    temporary: Path
+    file: BinaryIO
 
 
-def _patch_file(change: Change) -> bool | None:
-    """Whether it was changed. None if the patch does not fit."""
-    if not _is_in_place(change.path):
-        return None
-    data = change.path.read_bytes()
-    found = digest(data)
-    if found != change.patch.before:
-        return False if found == change.patch.after else None
-    _replace(change.path, change.patch.applied_to(data))
+def _patch_files(batch: Sequence[Change], pool: ThreadPoolExecutor) -> tuple[int, list[Change]]:
+    """Gives the number changed, and the misfits."""
+    try:
+        with ExitStack() as open_files:
+            staged, misfits = _stage(batch, open_files)
+            _each(pool, _flush, staged)
+        done = _each(pool, _put_in_place, staged)
+        edited = [each.change for each, replaced in zip(staged, done, strict=True) if not replaced]
+    except BaseException:
+        remove_temporaries(batch)
+        raise
+    return len(staged) - len(edited), misfits + edited
+
+
+def _each(pool: ThreadPoolExecutor, step: Callable[[_Staged], object], staged: list[_Staged]) -> list[object]:
+    """A failure is raised only when all have ended, so that nothing is cleared away under a thread."""
+    futures = [pool.submit(step, each) for each in staged]
+    wait(futures)
+    return [each.result() for each in futures]
+
+
+def _stage(batch: Sequence[Change], open_files: ExitStack) -> tuple[list[_Staged], list[Change]]:
+    """The paths of changes had no symbolic links, so one that has appeared since may lead anywhere."""
+    folders = {folder for folder in {each.path.parent for each in batch} if has_no_links(folder)}
+    staged, misfits = [], []
+    for change in batch:
+        path, patch, _ = change
+        original = _status(path) if path.parent in folders else None
+        data = path.read_bytes() if original else b""
+        found = original and digest(data)
+        if original and found == patch.before:
+            temporary = _temporary(path)
+            with _blaming(path):
+                file = open(temporary, "xb", opener=_for_our_eyes_only)  # noqa: SIM115
+                open_files.callback(_close, file)
+                file.write(patch.applied_to(data))
+                file.flush()
+            staged.append(_Staged(change, original, temporary, file))
+        elif found != patch.after:
+            misfits.append(change)
+    return staged, misfits
+
+
+def _flush(staged: _Staged) -> None:
+    """Else a power cut could keep the rename and lose the bytes."""
+    with _blaming(staged.change.path):
+        os.fsync(staged.file.fileno())
+
+
+def _put_in_place(staged: _Staged) -> bool:
+    """Unless someone saved the file while its batch was flushed."""
+    (path, _, _), original, temporary, _ = staged
+    with _blaming(path):
+        now = _status(path)
+        if not now or (now.st_mtime_ns, now.st_size) != (original.st_mtime_ns, original.st_size):
+            temporary.unlink()
+            return False
+        if sys.platform != "win32":
+            with suppress(OSError):  # only root may give a file away
+                os.chown(temporary, original.st_uid if os.geteuid() == 0 else -1, original.st_gid)
+        temporary.chmod(stat.S_IMODE(original.st_mode))
+        temporary.replace(path)
     return True
 
 
-def _replace(path: Path, data: bytes) -> None:
-    temporary, original = _temporary(path), path.stat()
+def _status(path: Path) -> os.stat_result | None:
+    """None for what is no plain file."""
     try:
-        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())  # else a power cut could keep the rename and lose the bytes
-        if sys.platform != "win32":
-            for owner in ((-1, original.st_gid), (original.st_uid, -1)):
-                with suppress(OSError):  # only root may give a file away
-                    os.chown(temporary, *owner)
-        temporary.chmod(stat.S_IMODE(original.st_mode))
-        temporary.replace(path)
+        status = path.lstat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return status if stat.S_ISREG(status.st_mode) else None
+
+
+def _for_our_eyes_only(name: str, flags: int) -> int:
+    return os.open(name, flags, 0o600)
+
+
+def _close(file: BinaryIO) -> None:
+    """After a failed write, closing fails in the same way, and would hide the error that names the file."""
+    with suppress(OSError):
+        file.close()
+
+
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
+    """A message should name the user's file, not our temporary one."""
+    try:
+        yield
     except OSError as error:
-        with suppress(OSError):
-            temporary.unlink()
         raise OSError(error.errno, error.strerror, str(path)) from error

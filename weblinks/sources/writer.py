@@ -7,6 +7,7 @@ after, so `undo` can tell from the file alone whether the run reached it, and wh
 import os
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -118,16 +119,20 @@ def _clear_up() -> None:
 def _vetted(changes: Iterable[Change], root: Path | None, sources: Iterable[Source]) -> list[Change]:
     """With paths that have no symbolic links. All that can be known to fail is refused before anything is written."""
     real_root, source_paths = root and root.resolve(), {each.path for each in sources}
-    real_paths: dict[Path, Path] = {}
+    real_folder, writable = cache(os.path.realpath), cache(lambda path: os.access(path, os.W_OK))
+
+    @cache
+    def real_path(path: Path) -> Path:
+        real = Path(os.path.realpath(path)) if path.is_symlink() else Path(real_folder(path.parent), path.name)
+        if real not in source_paths and not (real_root and real.is_relative_to(real_root)):
+            raise UserError(f"{shown(path)} leads outside the site and the sources. Nothing was written.")
+        if not (writable(real) and writable(real.parent)) and real.exists():
+            raise UserError(f"{shown(path)} or its folder is read-only. Nothing was written.")
+        return real
+
     vetted: dict[object, Change] = {}
     for path, patch, cell in changes:
-        if path not in real_paths:
-            real = real_paths[path] = Path(os.path.realpath(path))
-            if real not in source_paths and not (real_root and real.is_relative_to(real_root)):
-                raise UserError(f"{shown(path)} leads outside the site and the sources. Nothing was written.")
-            if real.exists() and not (os.access(real, os.W_OK) and os.access(real.parent, os.W_OK)):
-                raise UserError(f"{shown(path)} or its folder is read-only. Nothing was written.")
-        change = Change(real_paths[path], patch, cell)
+        change = Change(real_path(path), patch, cell)
         if patch.before != patch.after and vetted.setdefault((change.path, cell), change) != change:
             raise UserError(f"{shown(path)} would be changed in two ways, under two names. Nothing was written.")
     return list(vetted.values())
