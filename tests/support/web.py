@@ -212,7 +212,9 @@ async def _converse(connection, host):
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         reader = asyncio.StreamReader()
         protocol = asyncio.StreamReaderProtocol(reader)
-        transport, _ = await loop.connect_accepted_socket(lambda: protocol, connection, ssl=host.tls if secure else None)
+        transport, _ = await loop.connect_accepted_socket(
+            lambda: protocol, connection, ssl=host.tls if secure else None
+        )
         writer = asyncio.StreamWriter(transport, protocol, reader, loop)
         with contextlib.closing(writer):
             first = True

@@ -1,6 +1,7 @@
 """The parts of a serialised URL. It is in one normal form already, so a pattern does, at a tenth of a parser's cost."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 _PARTS = re.compile(r"([a-z][a-z0-9+.-]*)://(?:([^/?#]*)@)?(\[[^\]/]*\]|[^/?#:]*)(:[^/?#]*)?([^?#]*)(\?[^#]*)?")
@@ -24,6 +25,7 @@ class Address(NamedTuple):
         return self.origin + self.path + self.query
 
 
+@lru_cache(maxsize=512)
 def address_of(url: str) -> Address:
     """What is not a URL has no scheme and no host."""
     match = _PARTS.match(url)

@@ -27,7 +27,6 @@ _FAILURES = {
     Failure.INVALID: Issue.INVALID_URL,
 }
 _BLOCKING = (401, 402, 403, 406, 407, 418, 429, 451, 511, 999)
-GONE = (404, 410)
 
 _PHRASES = {status.value: f" {status.phrase}" for status in HTTPStatus}
 _YOUTUBE = re.compile(r"(^|\.)(youtube\.com|youtu\.be)$")
@@ -62,7 +61,7 @@ def _unloaded(seen: Observation, static: Collection[str]) -> Finding | None:
     else:
         issue = Issue.BLOCKED if reply.status in _BLOCKING else Issue.SERVER_ERROR
         cause = f"the server answered {reply.status}{_PHRASES.get(reply.status or 0, '')}"
-    if reply.failure in DEAD_HOST or reply.status in GONE:
+    if reply.failure in DEAD_HOST or reply.status in (404, 410):
         issue = _not_found(seen.url, static)
     if seen.chain and reply.failure not in (Failure.LOOP, Failure.INVALID, Failure.OTHER_SCHEME):
         cause = f"after a redirect to {address_of(seen.final).host}, {cause}"

@@ -19,14 +19,17 @@ DOWN = "down"
 _INTERCEPTED = BAD_CERTIFICATE | {Failure.UNKNOWN_ISSUER, Failure.HANDSHAKE, Failure.DROPPED}
 
 
-def symptom(seen: Observation, controls: Controls) -> str | None:
-    """`DOWN`, or a name for the portal that this may be, or None when the host itself has answered."""
+def symptom(seen: Observation, controls: Controls | None = None) -> str | None:
+    """`DOWN`, or a name for the portal that this may be, or None when the host itself has answered.
+
+    Give `controls` for a link that used to load and now does not: a portal may answer in the host's own name.
+    """
     reply, final = seen.reply, address_of(seen.final)
     if seen.chain and final.host != address_of(seen.url).host:
         return final.origin + final.path
     if reply.failure in UNREACHED or reply.failure in _INTERCEPTED or reply.status == 511:
         return DOWN
-    if reply.page and is_catch_all(seen, controls) and reply.page.content.text:
+    if controls and reply.page and is_catch_all(seen, controls):
         return f"a page named {reply.page.title!r}"
     return None
 

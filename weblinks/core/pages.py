@@ -16,6 +16,9 @@ from weblinks.core.text import one_line
 _LONGEST_REFRESH = 30
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _TAG = re.compile(r"<[^<>]*>")
+_NOSCRIPT = re.compile(rb"<(/?)noscript", re.IGNORECASE)
+# Where the common frameworks put the page that they build.
+_MOUNTS = "#root, #app, #__next, #__nuxt, #___gatsby, app-root, [ng-view], [ui-view], main"
 _DELAY = re.compile(r"\s*(\d{0,9})")
 _UNSEEN = ("script", "style", "noscript", "title", "svg")
 
@@ -35,6 +38,7 @@ def refresh_target(content: str) -> str | None:
 class Content(NamedTuple):
     text: str  # what a reader sees
     scripted: bool  # a script or a frame may show more than that
+    has_blank: bool  # an empty element of the kind that a script fills
     asks_password: bool
 
 
@@ -60,10 +64,9 @@ class Page:
     def refresh(self) -> str | None:
         if not (self.mentions(b"refresh") and self.mentions(b"http-equiv")):
             return None
-        tree = self._parse()
-        for unseen in list(tree.iter_elements("noscript")):
-            unseen.clear()
-        for meta in tree.select("meta[http-equiv]"):
+        # To a browser that runs scripts a `noscript` is plain text, and our parser may move a tag out of it.
+        scripted = _NOSCRIPT.sub(rb"<\1noframes", self.body)
+        for meta in turbohtml.parse(scripted, encoding=self._encoding()).select("meta[http-equiv]"):
             if (meta.attr("http-equiv") or "").strip().lower() == "refresh":
                 return refresh_target(meta.attr("content") or "")
         return None
@@ -81,8 +84,9 @@ class Page:
         password = any((each.attr("type") or "").lower() == "password" for each in tree.iter_elements("input"))
         for unseen in list(tree.iter_elements(_UNSEEN)):
             unseen.clear()
+        blank = any(not each.text.strip() for each in tree.select(_MOUNTS))
         pieces = (node.text for node in tree.descendants if isinstance(node, turbohtml.Text))
-        return Content(" ".join(" ".join(pieces).split()), scripted, password)
+        return Content(" ".join(" ".join(pieces).split()), scripted, blank, password)
 
     def _parse(self) -> turbohtml.Document:
         return parse_page(self.body, encoding=http_content_type_encoding(self._content_type))

@@ -36,6 +36,7 @@ _FOR_SALE = re.compile(
 )
 _PARKING_MARKERS = (b"sedoparking.com", b"parkingcrew.net", b"window.park =", b'href="/lander', b"/parking-lander/")
 _BROKERS = re.compile(r"(^|\.)(sedo|sedoparking|dan|afternic|hugedomains|bodis|buydomains|forsale\.godaddy)\.com$")
+_WAITING = re.compile(r"javascript|loading|please wait|redirecting|…|\.\.\.", re.IGNORECASE)
 _WORD = re.compile(r"\w+")
 _FEW_WORDS = 20
 _NOTICE = 500  # characters
@@ -112,12 +113,12 @@ def _like_made_up(seen: Observation, page: Page, controls: Controls) -> str | No
         return None
     if is_home(seen.final) and not address_of(seen.final).query:
         return None
-    text, scripted, _ = page.content
-    words = len(text.split())
-    if not text or (scripted and words < _FEW_WORDS and not page.heading and not _is_bare_error(page)):
-        return None  # a shell that a script fills
+    if _is_shell(page):
+        return None
     if _alike(seen, home):
-        plain = not scripted and words >= _FEW_WORDS and not is_home(seen.final) and _alike(seen, made_up)
+        plain = (
+            not page.content.scripted and not _has_few_words(page) and not is_home(seen.final) and _alike(seen, made_up)
+        )
         return "it shows the home page, as any unknown path does" if plain else None
     if not home.reply.loaded:
         return None
@@ -128,8 +129,17 @@ def _like_made_up(seen: Observation, page: Page, controls: Controls) -> str | No
     return None
 
 
-def _is_bare_error(page: Page) -> bool:
-    return bool(_ERROR_TITLE.fullmatch(page.content.text.casefold().strip(" .!")))
+def _is_shell(page: Page) -> bool:
+    """Whether a script or a frame has yet to bring what the reader will see."""
+    text, scripted, has_blank, _ = page.content
+    if not text or not scripted:
+        return not text
+    unfinished = not page.heading or _WAITING.search(text)
+    return has_blank or bool(_has_few_words(page) and unfinished and not names_match(text, _ERROR_TITLE))
+
+
+def _has_few_words(page: Page) -> bool:
+    return len(page.content.text.split(maxsplit=_FEW_WORDS)) < _FEW_WORDS
 
 
 def _differs_in_both_names(one: Page, other: Page) -> bool:

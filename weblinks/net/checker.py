@@ -6,7 +6,6 @@ import string
 from dataclasses import replace
 
 from weblinks.core.addresses import address_of
-from weblinks.core.judging import GONE
 from weblinks.core.link_classes import LinkClass
 from weblinks.core.observations import Controls, Observation
 from weblinks.core.pages import is_html
@@ -16,7 +15,7 @@ from weblinks.net.bodies import ANCHORS, GLANCE
 from weblinks.net.client import Client
 from weblinks.net.following import follow
 
-_MOST_KEPT = 2_000  # control pages, each of up to a few hundred KB
+_MOST_KEPT = 1_000  # control pages, each of up to a few hundred KB
 
 
 class Checker:
@@ -29,7 +28,8 @@ class Checker:
     async def observe(self, url: str, *, anchors: bool = False) -> Observation:
         """With `anchors`, an HTML page is read far enough to look for fragments."""
         scheduler, head_seconds = self._client.scheduler, 0.0
-        if scheduler.class_of(url) is LinkClass.STATIC and scheduler.host_of(url).takes_head:
+        is_file = scheduler.class_of(url) is LinkClass.STATIC
+        if is_file and scheduler.host_of(url).takes_head:
             seen = await follow(self._client, url, method="HEAD")
             # Only a GET can condemn, and a page in place of a file has to be read.
             if seen.reply.loaded and not is_html(seen.reply.headers.get("content-type", "")):
@@ -37,7 +37,8 @@ class Checker:
             head_seconds = seen.seconds
         seen = await follow(self._client, url, reading=ANCHORS if anchors else GLANCE)
         seen.seconds += head_seconds
-        if seen.reply.status in GONE and not seen.chain:
+        # A missing file shows nothing: the server may answer for files, and an application for pages.
+        if seen.reply.status == 404 and not seen.chain and not is_file:
             self._honest.add(_site(url))
         return seen
 
@@ -59,7 +60,7 @@ class Checker:
 
     async def _made_up(self, url: str) -> Observation | None:
         site = _site(url)
-        if site in self._honest:
+        if site in self._honest and (site, self._made_up_path) not in self._controls:
             return None
         control = await self._control(url, self._made_up_path)
         if control.reply.loaded:

@@ -1,7 +1,7 @@
 """Sends one request: in its turn, through the downloader middlewares, and again if the trouble may pass."""
 
 import asyncio
-import math
+import logging
 import time
 from dataclasses import dataclass, field
 from typing import Any
@@ -19,6 +19,8 @@ from weblinks.net.environment import Proxies, tls_context
 from weblinks.net.failures import REQUEST_ERRORS, failure_of
 from weblinks.net.hosts import Host
 from weblinks.net.scheduler import Scheduler
+
+logger = logging.getLogger(__name__)
 
 # For the `custom_settings` of a spider that has a client.
 CLIENT_SETTINGS: dict[str, Any] = {
@@ -55,7 +57,6 @@ class Client:
     def __init__(self, config: CheckKeys, *, patience: float = 1, retries: bool = True) -> None:
         """`patience` multiplies the time-outs. Without `retries`, the first answer stands, even a 429."""
         self.scheduler = Scheduler(config)
-        self.deadline = math.inf  # by `time.monotonic`: no wait is begun that would end after it
         self._config, self._patience, self._retries = config, patience, retries
         # A mistake in the environment is reported before the first request.
         tls_context()
@@ -75,7 +76,7 @@ class Client:
                     return reply or Reply(failure=hopeless)
                 reply = await self._try(question, host, origin)
             pause = self._pause(question, reply, progress=host.answers > answers)
-            if pause is None or host.hopeless(origin) or time.monotonic() + pause > self.deadline:
+            if pause is None or host.hopeless(origin):
                 return reply
             await asyncio.sleep(pause)
 
@@ -99,6 +100,7 @@ class Client:
         except REQUEST_ERRORS as error:
             reply = Reply(failure=failure_of(error))
         now = time.monotonic()
+        logger.debug("%s %s: %s", question.method, question.url, reply.failure.value if reply.failure else reply.status)
         question.tries += 1
         question.seconds += now - began
         if is_head and (reply.failure or reply.status in (405, 501)):
@@ -106,7 +108,7 @@ class Client:
             return reply
         reply.failure = host.health(origin).note(reply.failure, now)
         if reply.status in _BUSY and not is_challenge(reply):
-            host.back_off(reply, began, now, min(self._config.max_wait, self.deadline - now))
+            host.back_off(reply, began, now, min(self._config.max_wait, self._config.max_runtime))
         elif reply.status:
             host.accepted()
         return reply

@@ -17,7 +17,7 @@ from weblinks.net.guard import Guard
 
 _BYTES = "latin-1"  # carries a name's bytes to the server as they are
 _TYPE_CODE = re.compile(r";type=[aid]$", re.IGNORECASE)
-_FORBIDDEN = re.compile(r"permission|denied|privilege|not allowed", re.IGNORECASE)
+_FORBIDDEN = re.compile(r"permission denied|access (is )?denied|enough privileges", re.IGNORECASE)
 
 
 class FtpHandler(BaseDownloadHandler):
@@ -75,7 +75,7 @@ async def _look_for(client: aioftp.Client, path: str) -> int:
         code, lines = await client.command(f"{verb} {path}", ("2xx", "5xx"))
         if code.startswith("2"):
             return 200
-        answers[verb] = (code, " ".join(lines).replace(path, ""))
+        answers[verb] = (code, " ".join(lines))
     if any(code == "530" or _FORBIDDEN.search(text) for code, text in (answers["SIZE"], answers["CWD"])):
         return 403
     # A server that has no command for asking after a file cannot have denied one.

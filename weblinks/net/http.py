@@ -18,6 +18,7 @@ from weblinks.net.bodies import GLANCE, read_body
 from weblinks.net.environment import Proxies, tls_context
 from weblinks.net.failures import ProxyError
 from weblinks.net.guard import Guard
+from weblinks.net.lenient import ask_for_head
 
 _AS_A_BROWSER = {
     "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
@@ -29,7 +30,7 @@ _OPEN_HOSTS = 160  # with more, idle connections would use up the process's file
 
 
 class HttpHandler(BaseDownloadHandler):
-    """One class serves both schemes. Each host has a session, so that its connections can be closed together."""
+    """Each host has a session, so that its connections can be closed together."""
 
     lazy = True
 
@@ -58,6 +59,13 @@ class HttpHandler(BaseDownloadHandler):
                 reply = await self._send(session, request, proxy)
             async with reply:
                 body, whole = await read_body(reply, request.meta.get("reading", GLANCE), deadline)
+        except aiohttp.ClientResponseError:  # the reply could not be parsed
+            async with asyncio.timeout_at(deadline):
+                direct = request.method == "GET" and not proxy
+                head = await ask_for_head(address, self._headers_for(request), self._guard) if direct else None
+            if head is None:
+                raise
+            return Response(request.url, *head, flags=["partial"])
         finally:
             self._in_use[key] -= 1
             await self._close_oldest()

@@ -66,7 +66,7 @@ class Scheduler:
         self._order = itertools.count()
         self._job: Job | None = None
         self._tasks: dict[asyncio.Task[Any] | None, Turn | None] = {}  # each with its first turn, until it takes it
-        self._stalled: list[_Lane] = []
+        self._stalled: set[_Lane] = set()
         self._unfinished = 0
         self._dispatch_due = False
         self._done: asyncio.Future[None] | None = None
@@ -175,7 +175,7 @@ class Scheduler:
         if host.busy >= host.connections or lane.busy >= lane.limit:
             return None
         if not lane.waiting and len(self._tasks) >= _MOST_JOBS:
-            self._stalled.append(lane)
+            self._stalled.add(lane)
             return None
         if lane.timer:
             lane.timer.cancel()

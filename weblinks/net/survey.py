@@ -8,7 +8,8 @@ from collections.abc import AsyncGenerator, Iterable
 from weblinks.core import clock, outages
 from weblinks.core.addresses import address_of
 from weblinks.core.judging import judge, needs_anchor
-from weblinks.core.observations import Controls, Failure
+from weblinks.core.observations import Failure
+from weblinks.core.verdicts import Issue
 from weblinks.items import CheckResult
 from weblinks.net.checker import Checker
 from weblinks.net.client import Client
@@ -27,18 +28,21 @@ class Survey:
         self._first: dict[str, tuple[int, str]] = {}
         self._more: dict[str, list[tuple[int, str]]] = {}
         self._hopeful: set[str] = set()
+        self._loaded_before: set[str] = set()
         self._hosts: set[str] = set()
         self._watch: outages.Watch[list[CheckResult]] = outages.Watch(())
         self._witnesses: list[str] = []
         self._answered: dict[str, str] = {}  # the latest hosts to answer, each with a URL
         self._stop = asyncio.Event()
 
-    def add(self, webref_id: int, url: str, *, known_to_fail: bool = False, urgent: bool = False) -> None:
+    def add(self, webref_id: int, url: str, *, known_to_fail: bool, loaded_before: bool, urgent: bool) -> None:
         """`known_to_fail`: last time it gave no answer of its own, so that the same today is no sign of an outage."""
         address, host = url.partition("#")[0], address_of(url).host
         self._hosts.add(host)
         if not known_to_fail:
             self._hopeful.add(host)
+        if loaded_before:
+            self._loaded_before.add(host)
         if address in self._first:
             self._more.setdefault(address, []).append((webref_id, url))
         else:
@@ -56,7 +60,6 @@ class Survey:
 
     async def results(self, seconds: float, *, try_witnesses: bool) -> AsyncGenerator[list[CheckResult], None]:
         """A batch, perhaps empty, at each tick, for at most that many seconds."""
-        self._client.deadline = time.monotonic() + seconds
         self._watch = outages.Watch(self._hopeful)
         timer = asyncio.get_running_loop().call_later(seconds, self.stop)
         work = asyncio.create_task(self._work(try_witnesses))
@@ -113,7 +116,7 @@ class Survey:
         try:
             signs = []
             for each in asyncio.as_completed(asking):
-                signs.append(outages.symptom(await each, Controls()))
+                signs.append(outages.symptom(await each))
                 # Two that lead to different places cannot both have met a portal.
                 if signs[-1] is None or len(set(signs) - {outages.DOWN}) > 1:
                     return True
@@ -136,7 +139,9 @@ class Survey:
         if not seen.chain and seen.reply.failure in (Failure.PRIVATE, Failure.INVALID, Failure.IGNORED):
             self._watch.add_unasked(results)
             return
-        host, sign = address_of(url).host, outages.symptom(seen, controls)
+        host = address_of(url).host
+        replaced = host in self._loaded_before and results[0].verdict.issue in (Issue.SOFT_404, Issue.BLOCKED)
+        sign = outages.symptom(seen, controls if replaced else None)
         self._watch.add(host, sign, results, time.monotonic())
         if sign is None and seen.reply.status:
             self._answered[host] = url

@@ -57,6 +57,11 @@ def _listed(ids: list[int]) -> str:
     return f" ({'ID' if len(ids) == 1 else 'IDs'} {shown})" if ids else ""
 
 
+def reminder(ids: list[int]) -> str:
+    rulings = counted(len(ids), "Manual Check OK ruling is", "Manual Check OK rulings are")
+    return f"{rulings} over 3 months old, and due for another look{_listed(ids)}."
+
+
 def unfinished(not_reached: int, max_runtime: float) -> str:
     return f"Stopped at max_runtime ({max_runtime:g} s): {not_reached:,} not reached, which go first next time."
 

@@ -9,12 +9,12 @@ from weblinks.core import clock
 from weblinks.core.addresses import address_of
 from weblinks.core.errors import UserError
 from weblinks.core.text import counted
-from weblinks.items import CheckBatch, Rows
+from weblinks.items import CheckBatch
 from weblinks.net.client import CLIENT_SETTINGS, Client
 from weblinks.net.survey import Survey
 from weblinks.spiders import check_messages as messages
 from weblinks.spiders.base import WeblinksSpider
-from weblinks.store import checks, selection, webrefs
+from weblinks.store import checks, rulings, selection, webrefs
 from weblinks.store.connection import open_store
 from weblinks.store.runs import exclusive_run
 
@@ -41,8 +41,9 @@ class CheckrefsSpider(WeblinksSpider):
             self._failing += each.failing
             answered_itself = address_of(each.returned_url or "").host == address_of(each.url).host
             known_to_fail = not answered_itself and bool(each.failing or each.returned_url)
+            loaded = answered_itself and not each.failing
             left_over = stopped_at is not None and (each.checked_at or "") < stopped_at
-            self._survey.add(each.id, each.url, known_to_fail=known_to_fail, urgent=left_over)
+            self._survey.add(each.id, each.url, known_to_fail=known_to_fail, loaded_before=loaded, urgent=left_over)
         self._survey.choose_witnesses(selection.last_answered())
 
     @property
@@ -68,8 +69,6 @@ class CheckrefsSpider(WeblinksSpider):
                 if results:
                     yield CheckBatch(results)
                     self._recorded += len(results)
-                    if self.has_feed:
-                        yield Rows(list(webrefs.read_webrefs(each.webref_id for each in results)))
 
     def wind_down(self) -> bool:
         self._interrupted = True
@@ -82,6 +81,8 @@ class CheckrefsSpider(WeblinksSpider):
         lines.append(f"Checked {counted(self._recorded, 'webref')}. In use: {states or 'none'}.")
         if self.not_reached:
             lines.append(messages.unfinished(self.not_reached, self.config.max_runtime))
+        if overdue := rulings.overdue_manual_checks(clock.now()):
+            lines.append(messages.reminder([each.id for each in overdue]))
         return lines
 
     def next_step(self) -> str:
