@@ -41,9 +41,10 @@ def damage(project, start, end):
         (lambda project: project.rows("pragma user_version = 99"), "newer weblinks"),
         (lambda project: damage(project, 100, None), "damaged"),
         (lambda project: damage(project, 100_000, 200_000), "damaged"),
+        (lambda project: damage(project, -16_384, None), "damaged"),
         (lambda project: project.db.write_bytes(project.db.read_bytes()[:100_000]), "damaged"),
     ],
-    ids=["text", "other", "newer", "all-damaged", "partly-damaged", "cut-short"],
+    ids=["text", "other", "newer", "all-damaged", "partly-damaged", "end-damaged", "cut-short"],
 )
 def test_what_is_not_our_store_is_refused_and_left_untouched(project, spoil, message):
     project.scan(SITE)

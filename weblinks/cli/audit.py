@@ -11,6 +11,7 @@ from weblinks.cli._cross_references import CrossReferenceOptions, with_cross_ref
 from weblinks.cli._gate import Gate, with_gate
 from weblinks.cli._options import Settings, with_settings
 from weblinks.config import Config
+from weblinks.core.cross_references import MANIFEST
 from weblinks.core.errors import UserError
 from weblinks.exits import FINDINGS
 from weblinks.exporters import statistics
@@ -53,6 +54,9 @@ def command(
         raise UserError("-a, --base-url, --exclude and --moved change what a scan reads. Leave out -i.")
     config = gate.applied_to(settings.load(root=folder, base_url=gate.base_url, dot_files=dot_files or None))
     with ExitStack() as held:
+        if folder and config.root and (config.root / MANIFEST).is_file():
+            # Our own output is no site of the user's, whatever the settings say of where that is published.
+            config = dataclasses.replace(config, base_url=gate.base_url, other_names=())
         if stored:
             _require_inventory(config, folder)
         else:

@@ -16,7 +16,7 @@ from weblinks.store import links, webrefs
 from weblinks.store.connection import open_store
 from weblinks.store.runs import exclusive_run
 from weblinks.store.scan import stored_stamps
-from weblinks.store.site import StoredSite, require_own_site
+from weblinks.store.site import StoredSite, require_own_site, stored_site
 from weblinks.store.views import RAW_LINK_COLUMNS
 
 _ROWS_AN_ITEM = 20_000
@@ -44,9 +44,15 @@ class SiteSpider(WeblinksSpider):
         held.enter_context(open_store(self.config.db, create=True))
         if not self.arguments.moved:
             require_own_site(self.site)
+        before = stored_site()
+        self._lost_base_url = before.base_url if before and not self.site.base_url else None
         self.run_id = held.enter_context(exclusive_run("scan"))
 
     async def start(self) -> AsyncIterator[object]:
+        if self._lost_base_url:
+            self.say(
+                f"The last scan had the base URL {self._lost_base_url}; this one has none. Set base_url to keep it."
+            )
         async for item in self.in_turn(self._items()):
             yield item
         raise CloseSpider("finished")  # the engine would notice only at its next heartbeat, up to 5 s later

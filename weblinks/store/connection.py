@@ -52,6 +52,12 @@ def open_store(path: Path, *, create: bool = False) -> Iterator[None]:
         database.close()
 
 
+def require_sound() -> None:
+    """Before a long job writes: SQLite would meet damage only on the way, or not at all. It reads 1 GB a second."""
+    if rows("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
+        raise UserError(f"The store {database.database} {_TROUBLES['malformed']}.")
+
+
 def store_folder() -> Path:
     """What the paths in a store are relative to."""
     return Path(database.database).parent

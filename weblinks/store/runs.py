@@ -9,6 +9,7 @@ import filelock
 
 from weblinks.core import clock
 from weblinks.core.errors import UserError
+from weblinks.store.connection import require_sound
 from weblinks.store.models.base import Run, database
 
 
@@ -23,6 +24,7 @@ def exclusive_run(kind: str) -> Iterator[int]:
         who = f"a {other.kind} (process {other.pid}, since {other.started_at} UTC)" if other else "another run"
         raise UserError(f"The store {database.database} is in use by {who}. Try again when it has ended.") from None
     try:
+        require_sound()
         yield Run.create(kind=kind, pid=os.getpid(), started_at=clock.stamp(clock.now())).id
     finally:
         with suppress(OSError):  # on Windows, releasing removes it
