@@ -23,9 +23,9 @@ def test_a_csv_export_keeps_every_byte_outside_its_urls(project, delimiter, enco
 
 def test_decoding_a_csv_export_gives_a_csv_file(project):
     register(project, A)
-    write_notes(project, {"notes.csv": "ID,Text\n1,+W1W+\n"})
+    write_notes(project, {"notes.csv": 'ID,Text\n1,+W1W+\n2,"""+W1W+"", x"\n'})
     done = project.run("decode", "notes/notes.csv", "--column", "Text")
-    assert done.stdout == f'ID,Text\n1,"<a href=""{A}"">Link</a>"\n'
+    assert done.stdout == f'ID,Text\n1,"<a href=""{A}"">Link</a>"\n2,"""<a href=""{A}"">Link</a>"", x"\n'
 
 
 @pytest.mark.parametrize("definition", ["(k, [the text], more)", "(k PRIMARY KEY, [the text], more) WITHOUT ROWID"])

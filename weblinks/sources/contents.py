@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from weblinks.core.edits import Edit, applied, text_patch
 from weblinks.core.errors import UserError
@@ -74,10 +74,22 @@ class CsvContents(FileContents):
                 self._cells.append(row.cells[index])
 
     def _in_the_file(self, edits: Edits) -> Sequence[Edit]:
-        edited = ((self._cells[index], each) for index, each in edits.items() if each)
-        return [
-            Edit(cell.start, cell.end, self._table.written(cell, applied(cell.value, each))) for cell, each in edited
-        ]
+        return [edit for index, each in edits.items() if each for edit in self._in_the_cell(self._cells[index], each)]
+
+    def _in_the_cell(self, cell: Cell, edits: Sequence[Edit]) -> Iterator[Edit]:
+        """As narrow as may be, since the journal keeps what they replace."""
+        if not cell.quoted:
+            value = applied(cell.value, edits)
+            if (written := self._table.written(cell, value)) != value:
+                yield Edit(cell.start, cell.end, written)
+            else:
+                yield from (Edit(cell.start + start, cell.start + end, text) for start, end, text in edits)
+            return
+        shift, read = cell.start + 1, 0  # in the file, each quote within the cell is doubled
+        for start, end, text in edits:
+            before = shift + cell.value.count('"', read, start)
+            shift, read = before + cell.value.count('"', start, end), end
+            yield Edit(before + start, shift + end, text.replace('"', '""'))
 
 
 class SqliteContents(Contents):
