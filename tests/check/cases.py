@@ -4,6 +4,7 @@ import asyncio
 import email.utils
 import functools
 import gzip
+import ssl
 import time
 import zlib
 from datetime import UTC, datetime
@@ -81,9 +82,19 @@ def without_intermediate(web, ip):
 
 def old_ciphers(web, ip):
     context = tls_context(web.ca.issue_cert(ip, key_type=trustme.KeyType.RSA))
-    context.maximum_version = context.maximum_version.TLSv1_2
+    context.maximum_version = ssl.TLSVersion.TLSv1_2
     context.set_ciphers("AES128-SHA")
     return context
+
+
+def only_curve(name, version):
+    def context_for(web, ip):
+        context = tls_context(web.ca.issue_cert(ip))
+        context.maximum_version = version
+        context.set_ecdh_curve(name)
+        return context
+
+    return context_for
 
 
 @functools.cache
@@ -217,6 +228,8 @@ CASES = {
     # TLS
     "tls": Case("", "/p", {"/p": OK}, certified()),
     "old ciphers": Case("", "/p", {"/p": OK}, old_ciphers),
+    "only P-384": Case("", "/p", {"/p": OK}, only_curve("secp384r1", ssl.TLSVersion.TLSv1_3)),
+    "only P-521, TLS 1.2": Case("", "/p", {"/p": OK}, only_curve("secp521r1", ssl.TLSVersion.TLSv1_2)),
     "expired": Case("Certificate Error", "/p", OK, certified(**PAST)),
     "wrong host": Case("Certificate Error", "/p", OK, certified("a.test")),
     "chain incomplete": Case("Certificate Unverified", "/p", OK, without_intermediate),

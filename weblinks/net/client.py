@@ -59,7 +59,7 @@ class Client:
         self.scheduler = Scheduler(config)
         self._config, self._patience, self._retries = config, patience, retries
         # A mistake in the environment is reported before the first request.
-        tls_context()
+        tls_context(quick=True)
         Proxies()
 
     def connect(self, crawler: Crawler) -> None:

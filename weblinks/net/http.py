@@ -1,6 +1,7 @@
 """The download handler for http and https."""
 
 import asyncio
+import ssl
 from base64 import b64encode
 from collections import Counter
 from urllib.parse import unquote_to_bytes
@@ -14,9 +15,10 @@ from yarl import URL
 
 from weblinks.config.checking import HostKeys
 from weblinks.core.addresses import address_of
+from weblinks.core.observations import Failure
 from weblinks.net.bodies import GLANCE, read_body
 from weblinks.net.environment import Proxies, tls_context
-from weblinks.net.failures import ProxyError
+from weblinks.net.failures import ProxyError, failure_of
 from weblinks.net.guard import Guard
 from weblinks.net.lenient import ask_for_head
 
@@ -43,6 +45,7 @@ class HttpHandler(BaseDownloadHandler):
         self._proxies = Proxies()
         self._sessions: dict[str, aiohttp.ClientSession] = {}  # the last used comes last
         self._in_use: Counter[str] = Counter()
+        self._particular: set[str] = set()  # origins that refused the quick handshake
 
     async def download_request(self, request: Request) -> Response:
         address = address_of(request.url)
@@ -75,6 +78,19 @@ class HttpHandler(BaseDownloadHandler):
     async def _send(
         self, session: aiohttp.ClientSession, request: Request, proxy: str | None
     ) -> aiohttp.ClientResponse:
+        address = address_of(request.url)
+        if address.origin not in self._particular:
+            try:
+                return await self._request(session, request, proxy, tls_context(quick=True))
+            except aiohttp.ClientConnectorError as error:
+                if address.scheme != "https" or failure_of(error) not in (Failure.HANDSHAKE, Failure.DROPPED):
+                    raise
+                self._particular.add(address.origin)
+        return await self._request(session, request, proxy, tls_context())
+
+    async def _request(
+        self, session: aiohttp.ClientSession, request: Request, proxy: str | None, tls: ssl.SSLContext
+    ) -> aiohttp.ClientResponse:
         try:
             return await session.request(
                 request.method,
@@ -82,7 +98,7 @@ class HttpHandler(BaseDownloadHandler):
                 headers=self._headers_for(request),
                 allow_redirects=False,
                 proxy=proxy,
-                ssl=tls_context(),
+                ssl=tls,
             )
         except aiohttp.ClientConnectorDNSError as error:
             if proxy:  # the name was the proxy's

@@ -32,6 +32,7 @@ class _Lane:
     link_class: LinkClass
     limit: int
     siblings: list["_Lane"]
+    arrival: int  # of its host. Among equals, one is finished before the next is begun, while its connection lasts.
     backlog: deque[str] = field(default_factory=deque)  # URLs whose job has not begun
     waiting: list[asyncio.Future["Turn"]] = field(default_factory=list)  # running jobs, which go first
     size: int = 0
@@ -62,7 +63,7 @@ class Scheduler:
         self.static = static_extensions(config.static_extensions)
         self._room = {each: getattr(config, f"{each.name.lower()}_connections") for each in LinkClass}
         self._lanes: dict[str, list[_Lane]] = {}
-        self._ready: dict[LinkClass, list[tuple[bool, int, int, _Lane]]] = {each: [] for each in LinkClass}
+        self._ready: dict[LinkClass, list[tuple[bool, int, int, int, _Lane]]] = {each: [] for each in LinkClass}
         self._order = itertools.count()
         self._job: Job | None = None
         self._tasks: dict[asyncio.Task[Any] | None, Turn | None] = {}  # each with its first turn, until it takes it
@@ -150,7 +151,8 @@ class Scheduler:
                 return lane
         host = lanes[0].host if lanes else Host(name, self._config)
         usual = 1 if kind is LinkClass.FTP else host.keys.connections or self._config.host_connections
-        lanes.append(_Lane(host, kind, getattr(host.keys, f"{kind.name.lower()}_connections") or usual, lanes))
+        limit = getattr(host.keys, f"{kind.name.lower()}_connections") or usual
+        lanes.append(_Lane(host, kind, limit, lanes, lanes[0].arrival if lanes else len(self._lanes)))
         return lanes[-1]
 
     def _first_turn(self, task: asyncio.Task[Any] | None) -> Turn | None:
@@ -163,7 +165,7 @@ class Scheduler:
         if not lane.listed and self._can_start(lane) is not None:
             lane.listed = True
             size = max(sum(each.size for each in lane.siblings), lane.host.queued)
-            rank = (not (lane.urgent or lane.waiting), -size, next(self._order), lane)
+            rank = (not (lane.urgent or lane.waiting), -size, lane.arrival, next(self._order), lane)
             heapq.heappush(self._ready[lane.link_class], rank)
             self._wake()
 
