@@ -80,6 +80,11 @@ def without_intermediate(web, ip):
     return tls_context(trustme.LeafCert(leaf.private_key_pem.bytes(), leaf.cert_chain_pems[0].bytes(), []))
 
 
+def self_signed(web, ip):
+    own = trustme.CA()
+    return tls_context(trustme.LeafCert(own.private_key_pem.bytes(), own.cert_pem.bytes(), []))
+
+
 def old_ciphers(web, ip):
     context = tls_context(web.ca.issue_cert(ip, key_type=trustme.KeyType.RSA))
     context.maximum_version = ssl.TLSVersion.TLSv1_2
@@ -107,6 +112,7 @@ SHELL = Reply(body=b'<!doctype html><title>Library</title><div id="app"></div><s
 LONG = page("Long", size=2_500_000) + b"<a name=end></a>"
 LOGIN = titled("Kirjaudu", "<input type=password>")
 PAST = {"not_before": datetime(2019, 1, 1, tzinfo=UTC), "not_after": datetime(2020, 1, 1, tzinfo=UTC)}
+SHIFT_JIS = {"Content-Type": "text/html; charset=Shift_JIS"}
 AS_WRITTEN = "/a%5Cb:c?z=1;y=%2f&a"
 
 CASES = {
@@ -174,6 +180,9 @@ CASES = {
     # Dead behind a 200, and their controls
     "soft 404": Case(SOFT, "/2009/p.html", {"*": titled("Page not found")}),
     "soft 404 in Japanese": Case(SOFT, "/p", {"*": titled("お探しの記事はありません")}),
+    "soft 404 in Shift JIS": Case(
+        SOFT, "/p", {"/p": Reply(200, SHIFT_JIS, "<title>ページが見つかりません</title>".encode("sjis"))}
+    ),
     "soft 404 that echoes": Case(SOFT, "/vanha/sivu.html", {"*": echoing}),
     "soft 404 that suggests": Case(SOFT, "/p", {"*": suggesting}),
     "soft 404 for a file": Case(SOFT, "/a.pdf", {"*": titled("Virhe")}),
@@ -231,6 +240,7 @@ CASES = {
     "only P-384": Case("", "/p", {"/p": OK}, only_curve("secp384r1", ssl.TLSVersion.TLSv1_3)),
     "only P-521, TLS 1.2": Case("", "/p", {"/p": OK}, only_curve("secp521r1", ssl.TLSVersion.TLSv1_2)),
     "expired": Case("Certificate Error", "/p", OK, certified(**PAST)),
+    "self-signed": Case("Certificate Error", "/p", OK, self_signed),
     "wrong host": Case("Certificate Error", "/p", OK, certified("a.test")),
     "chain incomplete": Case("Certificate Unverified", "/p", OK, without_intermediate),
 }

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 import turbohtml
-from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding, read_bom
 
 from weblinks.core.embedded import refresh_urls
 from weblinks.core.extract import parse_page
@@ -19,6 +18,8 @@ _TAG = re.compile(r"<[^<>]*>")
 _NOSCRIPT = re.compile(rb"<(/?)noscript", re.IGNORECASE)
 # Where the common frameworks put the page that they build.
 _MOUNTS = "#root, #app, #__next, #__nuxt, #___gatsby, app-root, [ng-view], [ui-view], main"
+_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE | re.ASCII)
+_PRESCAN = 1024  # the bytes in which a page declares its encoding
 _DELAY = re.compile(r"\s*(\d{0,9})")
 _UNSEEN = ("script", "style", "noscript", "title", "svg")
 
@@ -66,20 +67,20 @@ class Page:
             return None
         # To a browser that runs scripts a `noscript` is plain text, and our parser may move a tag out of it.
         scripted = _NOSCRIPT.sub(rb"<\1noframes", self.body)
-        for meta in turbohtml.parse(scripted, encoding=self._encoding()).select("meta[http-equiv]"):
+        for meta in self._parse(scripted).select("meta[http-equiv]"):
             if (meta.attr("http-equiv") or "").strip().lower() == "refresh":
                 return refresh_target(meta.attr("content") or "")
         return None
 
     @cached_property
     def anchors(self) -> frozenset[str]:
-        tree = self._parse()
+        tree = self._parse(self.body)
         ids = (element.attr("id") or "" for element in tree.select("[id]"))
         return frozenset((*ids, *(element.attr("name") or "" for element in tree.select("a[name]"))))
 
     @cached_property
     def content(self) -> Content:
-        tree = self._parse()
+        tree = self._parse(self.body)
         scripted = bool(tree.select("script, frame, iframe, object, embed"))
         password = any((each.attr("type") or "").lower() == "password" for each in tree.iter_elements("input"))
         for unseen in list(tree.iter_elements(_UNSEEN)):
@@ -88,8 +89,12 @@ class Page:
         pieces = (node.text for node in tree.descendants if isinstance(node, turbohtml.Text))
         return Content(" ".join(" ".join(pieces).split()), scripted, blank, password)
 
-    def _parse(self) -> turbohtml.Document:
-        return parse_page(self.body, encoding=http_content_type_encoding(self._content_type))
+    def _parse(self, source: bytes) -> turbohtml.Document:
+        charset = _CHARSET.search(self._content_type)
+        try:
+            return parse_page(source, encoding=charset[1] if charset else None)
+        except LookupError:  # browsers ignore a charset that they do not know
+            return parse_page(source)
 
     def _first(self, tag: bytes) -> str:
         """The text of the first such element, found without a parse."""
@@ -99,9 +104,7 @@ class Page:
         if opening < 0 or end < 0:
             return ""
         source = self.body[start:end]
-        text = source.decode("ascii" if source.isascii() else self._encoding(), "replace")
-        return one_line(html.unescape(_TAG.sub(" ", text)))
-
-    def _encoding(self) -> str:
-        declared = http_content_type_encoding(self._content_type) or html_body_declared_encoding(self.body)
-        return read_bom(self.body)[0] or declared or "utf-8"
+        if source.isascii():
+            return one_line(html.unescape(_TAG.sub(" ", source.decode())))
+        encoding = self._parse(self.body[:_PRESCAN]).encoding
+        return one_line("".join(each.text for each in turbohtml.parse(source, encoding=encoding).select("html")))

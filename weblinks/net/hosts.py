@@ -31,6 +31,8 @@ class Health:
         """Count a request's outcome, and give the failure as it should be reported."""
         if failure is None:
             self.answered, self.strikes, self.given_up = True, 0, None
+        elif failure is Failure.PRIVATE:
+            self.given_up = failure
         if failure not in UNREACHED:
             return failure
         if failure in DEAD_HOST and self.answered:  # more likely a firewall that has had enough of us
