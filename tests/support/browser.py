@@ -36,6 +36,6 @@ def tab(chromium):
     """A page in a fresh profile. An exception in one of its scripts fails the test."""
     with chromium.new_context() as context:
         page, errors = context.new_page(), []
-        page.on("pageerror", lambda error: errors.append(error))
+        page.on("pageerror", lambda error: errors.append(error.message))
         yield page
     assert not errors
