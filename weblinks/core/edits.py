@@ -73,12 +73,12 @@ def text_patch(name: str, data: bytes, text: Text, edits: Sequence[Edit]) -> Pat
 
 
 def _spliced(data: bytes, splices: Iterable[Splice]) -> bytes:
-    pieces: list[bytes] = []
-    read = 0
+    pieces: list[bytes | memoryview] = []
+    whole, read = memoryview(data), 0
     for start, old, new in splices:
-        pieces += (data[read:start], new)
+        pieces += (whole[read:start], new)
         read = start + len(old)
-    pieces.append(data[read:])
+    pieces.append(whole[read:])
     return b"".join(pieces)
 
 

@@ -32,7 +32,8 @@ def _openers(markdown: bool) -> list[re.Pattern[str]]:
     autolink = r"|[A-Za-z]++:[^\s<>]*+>" if markdown else ""
     line_break = r"|\n(?![ \t\r]*+\n)" if markdown else ""  # elsewhere a backtick is often an opening quote
     html = (
-        rf"<(?!/|[ibpuIBPU]>)(?:(?P<element>(?i:{_VERBATIM}))(?:{_ATTRIBUTES}|\s*+>)|[A-Za-z][\w:-]*+{_ATTRIBUTES}"
+        r"<(?![ibpuIBPU]>)(?=[!?]|\w++[\s>:-])"  # these only save time
+        rf"(?:(?P<element>(?i:{_VERBATIM}))(?:{_ATTRIBUTES}|\s*+>)|[A-Za-z][\w:-]*+{_ATTRIBUTES}"
         rf"|(?P<comment>!--)|(?P<instruction>\?)|![A-Za-z][^<>]*+>{autolink})"
     )
     ticks = (
