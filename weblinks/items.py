@@ -1,7 +1,7 @@
 """What spiders yield. An item is a batch: Scrapy spends about 100 µs on each, and there are millions of links."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from weblinks.core.hosting import Hosting
@@ -52,6 +52,14 @@ class PageBatch:
     targets: list[Target]
 
 
+class Fetched(NamedTuple):
+    """How a live site served a page."""
+
+    url: str
+    status: int
+    headers: Mapping[str, str]  # names in lower case
+
+
 @dataclass
 class ScanFinished:
     """Closes a scan: its problems are found, and it replaces the inventory."""
@@ -59,6 +67,8 @@ class ScanFinished:
     hosting: Hosting
     problems: Sequence[Problem]  # those met outside the pages
     judging: str  # stands for all that decides the problems, besides the resources
+    # By path. Only plugins read it, so a live crawl need keep it only when there are any.
+    fetched: Mapping[str, Fetched] = field(default_factory=dict)
 
 
 class CheckResult(NamedTuple):

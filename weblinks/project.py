@@ -23,6 +23,7 @@ def load(file: Path | None = None, overrides: Mapping[str, object] | None = None
     if file is None and (folder / SETTINGS_FILE).is_file():
         file = folder / SETTINGS_FILE
     keys: dict[str, Any] = read_keys(file and file.absolute(), overrides or {})
+    keys.setdefault("plugin_folder", folder)
     config = Config(**keys)
     db = keys.get("db") or _default(folder, Config.db, config.root or _root_if_stored_beside(folder))
     if config.root is None and (site := _site_of(db)):

@@ -94,7 +94,8 @@ def _temporary_store(held: ExitStack) -> Path:
 def _scan(config: Config, *, moved: bool, quiet: bool) -> None:
     from weblinks.crawling.runner import crawl
 
-    crawl("site", config, {"moved": moved}, quiet=quiet)
+    # An audit promises no network, and is run on other people's folders, so it runs no code that they name.
+    crawl("site", dataclasses.replace(config, plugins=()), {"moved": moved}, quiet=quiet)
 
 
 def _require_inventory(config: Config, folder: str | None) -> None:

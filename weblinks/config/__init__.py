@@ -9,6 +9,7 @@ from weblinks.config.auditing import AuditKeys
 from weblinks.config.checking import CheckKeys
 from weblinks.config.convert import converted
 from weblinks.config.cross_references import CrossReferenceKeys
+from weblinks.config.extending import BrowserKeys, PluginKeys
 from weblinks.config.fixing import FixKeys
 from weblinks.config.site import SiteKeys
 from weblinks.config.sources import SourceKeys
@@ -19,7 +20,7 @@ SETTING_PREFIX = "WEBLINKS_"
 
 
 @dataclass(frozen=True)
-class Config(SiteKeys, CheckKeys, AuditKeys, CrossReferenceKeys, SourceKeys, FixKeys):
+class Config(SiteKeys, PluginKeys, BrowserKeys, CheckKeys, AuditKeys, CrossReferenceKeys, SourceKeys, FixKeys):
     """Every key. `weblinks.project.load` gives one whose `db`, `output` and `root` are settled."""
 
 

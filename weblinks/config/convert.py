@@ -102,7 +102,7 @@ def _scalar(value: object, hint: type, folder: Path) -> object:
         return number
     if hint is Path:
         return value.absolute() if isinstance(value, Path) else _path(value, folder)
-    if not isinstance(value, str):
+    if hint is not object and not isinstance(value, str):
         raise ValueError("text, in quotes")
     return value
 

@@ -62,6 +62,8 @@ def crawl(
     settings = (settings or scrapy_settings()).copy()
     for key in dataclasses.fields(config):
         settings.set(SETTING_PREFIX + key.name.upper(), getattr(config, key.name), priority="cmdline")
+    if config.plugins:
+        _add_plugins(config, settings)
     logged = settings.getbool("LOG_ENABLED")
     if logged:
         configure_logging(settings)
@@ -84,6 +86,15 @@ def crawl(
         return Outcome(crawler.spider, crawler.spider.summary())
 
 
+def _add_plugins(config: Config, settings: Settings) -> None:
+    from weblinks.pipelines.plugins import PluginPipeline, load_plugin
+
+    for path in config.plugins:  # a slip in a name must not wait for any work
+        load_plugin(path, config.plugin_folder)
+    settings.setdict(config.plugin_settings, priority="project")
+    settings["ITEM_PIPELINES_BASE"][PluginPipeline] = 800  # after those that store
+
+
 async def _run(crawler: Crawler, **arguments: object) -> None:
     loop = asyncio.get_running_loop()
     causes: list[BaseException] = []
@@ -96,6 +107,8 @@ async def _run(crawler: Crawler, **arguments: object) -> None:
 
     def fail(cause: BaseException) -> None:
         causes.append(cause)
+        if isinstance(crawler.spider, WeblinksSpider):
+            crawler.spider.outcome = "interrupted" if isinstance(causes[0], KeyboardInterrupt) else "failed"
         asyncio.run_coroutine_threadsafe(stop(), loop)
 
     with _errors_logged(fail), _signals_caught(fail):

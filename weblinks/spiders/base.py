@@ -4,7 +4,8 @@ import asyncio
 from abc import abstractmethod
 from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack
-from typing import Any, ClassVar
+from pathlib import Path
+from typing import Any, ClassVar, Literal
 
 from scrapy import Spider, signals
 
@@ -20,6 +21,8 @@ class WeblinksSpider(Spider):
     activity: ClassVar[str]
 
     run_id: int
+    # How the run has gone so far, which a plugin reads in `close_spider`.
+    outcome: Literal["finished", "incomplete", "interrupted", "failed"] = "finished"
 
     def __init__(
         self,
@@ -49,6 +52,14 @@ class WeblinksSpider(Spider):
     def wind_down(self) -> bool:
         """Called on Ctrl-C. True promises that `start` will soon end by itself, having yielded what it has."""
         return False
+
+    def may_replace(self, output: Path) -> bool:
+        """For a plugin's `close_spider`: half of an output must not take the place of a whole one."""
+        if self.outcome != "incomplete":
+            return self.outcome == "finished"
+        if output.exists():
+            self.say(f"The run is incomplete, so {output} stays as it was. Delete it to get a partial one.")
+        return not output.exists()
 
     @property
     def has_feed(self) -> bool:
