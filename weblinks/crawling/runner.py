@@ -49,7 +49,7 @@ def scrapy_settings() -> Settings:
 
 
 def crawl(
-    name: str,
+    name: str | type[WeblinksSpider],
     config: Config,
     arguments: Mapping[str, object] | None = None,
     settings: Settings | None = None,
@@ -57,7 +57,7 @@ def crawl(
     quiet: bool = False,
 ) -> Outcome:
     """Raises whatever went wrong on the way, and KeyboardInterrupt after a signal has stopped it."""
-    spider = spider_named(name)
+    spider = spider_named(name) if isinstance(name, str) else name
     parsed = spider.Arguments(**converted(spider.Arguments, arguments or {}, "argument", Path.cwd()))
     settings = (settings or scrapy_settings()).copy()
     for key in dataclasses.fields(config):

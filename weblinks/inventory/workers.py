@@ -1,0 +1,71 @@
+"""A pool of processes for work on a site's pages, when there are enough of them."""
+
+import gc
+import multiprocessing
+import multiprocessing.connection
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+
+from weblinks.core.errors import UserError
+from weblinks.core.resources import Resource
+
+_SMALL_BATCH, _LARGE_BATCH = 1_000_000, 4_000_000  # bytes of HTML
+_PAGE_OVERHEAD = 5_000  # what a page costs besides its size, in bytes of HTML
+_BATCHES_WORTH_A_POOL = 4
+_MAX_WORKERS = 8  # the one process that writes the store keeps up with no more
+
+
+def shared_out(resources: Sequence[Resource]) -> tuple[list[Sequence[Resource]], int]:
+    """The batches, in order, and how many workers they are worth: 0 if none."""
+    workers = min(_cores(), _MAX_WORKERS)
+    groups = list(_groups(resources, workers))
+    return groups, 0 if workers < 2 or len(groups) < _BATCHES_WORTH_A_POOL else min(workers, len(groups))
+
+
+@contextmanager
+def worker_pool(workers: int, prepare: Callable[[], None]) -> Iterator[ProcessPoolExecutor]:
+    """Each worker first calls `prepare`, which must be fit for pickling."""
+    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(prepare,))
+    try:
+        yield pool
+    except BrokenProcessPool:
+        raise UserError("A worker process died, perhaps for lack of memory. The store is as it was.") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _groups(resources: Sequence[Resource], workers: int) -> Iterator[Sequence[Resource]]:
+    """Large batches cost less to pass on; small ones at the end let the workers finish together."""
+    sizes = [resource.size + _PAGE_OVERHEAD for resource in resources]
+    left, start, size = sum(sizes), 0, 0
+    for end, page_size in enumerate(sizes, 1):
+        size += page_size
+        if size >= min(max(left // (4 * workers), _SMALL_BATCH), _LARGE_BATCH) or end == len(sizes):
+            yield resources[start:end]
+            left, start, size = left - size, end, 0
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _start_worker(prepare: Callable[[], None]) -> None:
+    prepare()
+    # Ctrl-C is for the parent to handle, whose handlers a forked worker has inherited.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    gc.freeze()
+    gc.set_threshold(1_000_000)  # reading makes next to no cycles
+    bytes(30_000_000)  # once it has freed a block this large, glibc stops giving each page's memory back to the kernel
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        multiprocessing.connection.wait([parent.sentinel])
+        os._exit(1)
