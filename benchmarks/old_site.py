@@ -1,6 +1,6 @@
 """Writes a site like our first user's: old-style HTML, 2.6 million links, 97,500 of them to 12,300 outside URLs.
 
-    python benchmarks/old_site.py FOLDER [--scale 1] [--seed 1]
+    python -m benchmarks.old_site FOLDER [--scale 1] [--seed 1]
 
 The same seed gives the same site. Its outside URLs are under the reserved domain `.example`.
 """
@@ -8,6 +8,7 @@ The same seed gives the same site. Its outside URLs are under the reserved domai
 import argparse
 import itertools
 import random
+from collections.abc import Sequence
 from pathlib import Path
 
 PAGES, LINKS, WEB_LINKS, URLS = 40_000, 2_600_000, 97_500, 12_300
@@ -21,10 +22,9 @@ def path_of(number: int) -> str:
     return f"{section}/{section}_{number // 1000}/{section[:-1]}_{number}.htm" if number else "index.htm"
 
 
-def outside_urls(count: int, rng: random.Random) -> list[str]:
-    hosts = range(1, max(count // 5, 1) + 1)
-    chosen = rng.choices(hosts, [1 / rank for rank in hosts], k=count)
-    return [f"http://www.host{host}.example/{rng.choice(WORDS[:9])}/{n}.html" for n, host in enumerate(chosen)]
+def outside_urls(count: int, origins: Sequence[str], rng: random.Random) -> list[str]:
+    chosen = rng.choices(origins, [1 / (rank + 1) for rank in range(len(origins))], k=count)
+    return [f"{origin}/{rng.choice(WORDS[:9])}/{number}.html" for number, origin in enumerate(chosen)]
 
 
 def page(number: int, targets: list[int], urls: list[str], rng: random.Random) -> str:
@@ -47,10 +47,10 @@ def page(number: int, targets: list[int], urls: list[str], rng: random.Random) -
     )
 
 
-def write_site(root: Path, scale: float = 1, seed: int = 1) -> None:
+def write_site(root: Path, scale: float = 1, seed: int = 1, origins: Sequence[str] = ()) -> None:
     rng = random.Random(seed)
     pages, links, web_links, urls = (round(each * scale) for each in (PAGES, LINKS, WEB_LINKS, URLS))
-    outside = outside_urls(urls, rng)
+    outside = outside_urls(urls, origins or [f"http://www.host{n}.example" for n in range(urls // 5 + 1)], rng)
     outside_of: list[list[str]] = [[] for _ in range(pages)]
     for url in outside + rng.choices(outside, [1 / (n + 5) for n in range(urls)], k=web_links - urls):
         rng.choice(outside_of).append(url)

@@ -109,3 +109,11 @@ def test_root_with_spaces_and_accents(project):
     project.write({"index.html": links_to("gone.html")})
     project.run("crawl", "site", "-a", f"root={project.site}")
     assert project.rows("select page, href from problems") == [("index.html", "gone.html")]
+
+
+def test_a_scan_gives_out_no_id_that_a_token_is_waiting_for(project):
+    project.scan({"index.html": links_to("http://a.example/")})
+    (project.folder / "note.txt").write_text("From the old register: +W2W+")
+    project.run("map", "note.txt", status=None)
+    project.scan({"index.html": links_to("http://b.example/")})
+    assert project.rows("select id, url from webrefs") == [(1, "http://a.example/"), (3, "http://b.example/")]

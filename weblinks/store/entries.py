@@ -1,8 +1,7 @@
 """Reads and writes whole webrefs. Every edit of the register passes through `write_entries`, within a transaction."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import fields
-from itertools import count
 
 from weblinks.core.entries import Entry
 from weblinks.core.errors import UserError
@@ -80,18 +79,6 @@ def _follow_urls(entries: Collection[Entry]) -> None:
     )
     moved = [(owners[url], target) for target, url, number in targets if owners.get(url, number) != number]
     write_many("UPDATE target SET webref_id = ? WHERE id = ?", moved)
-
-
-def token_ids() -> set[int]:
-    """The IDs that the sources use, known to the register or not."""
-    return {number for (number,) in rows("SELECT DISTINCT webref_id FROM source_use")}
-
-
-def fresh_ids(above: int = 0) -> Iterator[int]:
-    """IDs that no webref ever had, and that no token is waiting for."""
-    (last,) = rows("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'webref'").fetchone()
-    tokens = token_ids()
-    return (number for number in count(max(last, above) + 1) if number not in tokens)
 
 
 def renumber(moves: dict[int, int]) -> None:

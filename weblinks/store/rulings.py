@@ -12,8 +12,8 @@ from weblinks.core.urls import web_url
 from weblinks.core.verdicts import Issue
 from weblinks.store.connection import rows, transaction
 from weblinks.store.edits import Edit, apply, back_up
-from weblinks.store.entries import fresh_ids, merged_into, read_entries, read_entry, write_entries
-from weblinks.store.webrefs import WebrefRow, ids_of, pin, read_webrefs
+from weblinks.store.entries import merged_into, read_entries, read_entry, write_entries
+from weblinks.store.webrefs import WebrefRow, fresh_ids, ids_of, pin, read_webrefs
 
 
 class UrlTaken(UserError):

@@ -20,7 +20,7 @@ def read_register() -> Register:
     for url, latest in rows("SELECT a.url, coalesce(merged_into, id) FROM alias a JOIN webref ON id = webref_id"):
         register.ids.setdefault(url, str(latest))
     register.unpinned = {str(number) for (number,) in rows("SELECT id FROM webref WHERE NOT pinned")}
-    register.last_id = rows("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'webref'").fetchone()[0]
+    register.last_id = webrefs.last_id()
     return register
 
 

@@ -8,9 +8,10 @@ from weblinks.core.import_plan import Plan, plan_import
 from weblinks.core.register_table import ImportTable, exported_row
 from weblinks.store.connection import rows, transaction
 from weblinks.store.edits import back_up
-from weblinks.store.entries import fresh_ids, read_entries, renumber, token_ids, write_entries
+from weblinks.store.entries import read_entries, renumber, write_entries
 from weblinks.store.models.base import database
 from weblinks.store.runs import exclusive_run, finish_run
+from weblinks.store.webrefs import fresh_ids, token_ids
 
 
 def export_rows() -> list[list[object]]:

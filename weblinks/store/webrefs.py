@@ -1,12 +1,13 @@
 """Finds webrefs by URL, registers new ones, and reads them as the view `webrefs` shows them."""
 
 from collections.abc import Iterable, Iterator
+from itertools import count
 from typing import NamedTuple
 
 import orjson
 
 from weblinks.core import clock
-from weblinks.store.connection import rows, write_many
+from weblinks.store.connection import insert_rows, rows
 
 
 class WebrefRow(NamedTuple):
@@ -69,11 +70,29 @@ def register(urls: Iterable[str], origin: str) -> dict[str, int]:
     ids = ids_of(wanted)
     if new := [url for url in wanted if url not in ids]:
         now = clock.stamp(clock.now())
-        write_many("INSERT INTO webref (url, origin, created_at) VALUES (?, ?, ?)", ((url, origin, now) for url in new))
-        ids |= ids_of(new)
+        # Encoding has counted on the next IDs, and has made sure itself that no token is waiting for them.
+        ids |= zip(new, count(last_id() + 1) if origin == "source" else fresh_ids(), strict=False)
+        insert_rows("webref", ("id", "url", "origin", "created_at"), ((ids[url], url, origin, now) for url in new))
     if origin != "scan":
         pin(ids.values())
     return ids
+
+
+def last_id() -> int:
+    """The highest that was ever given out."""
+    return int(rows("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'webref'").fetchone()[0])
+
+
+def token_ids(above: int = -1) -> set[int]:
+    """The IDs that the sources use, known to the register or not."""
+    return {number for (number,) in rows("SELECT DISTINCT webref_id FROM source_use WHERE webref_id > ?", above)}
+
+
+def fresh_ids(above: int = 0) -> Iterator[int]:
+    """IDs that no webref ever had, and that no token is waiting for."""
+    last = max(last_id(), above)
+    tokens = token_ids(last)
+    return (number for number in count(last + 1) if number not in tokens)
 
 
 def pin(ids: Iterable[int]) -> None:

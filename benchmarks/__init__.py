@@ -1,0 +1,1 @@
+"""Timings of the real commands. docs/performance.md has the figures."""
