@@ -150,7 +150,7 @@ class PluginPipeline:
                 url, status, headers = scan.fetched.get(path) or (address and address.url_of(path), None, {})
                 page = {"kind": role, "url": url, "path": path, "title": title, "status": status}
                 await self._feed(page | {"headers": dict(headers), "links": pages.links_of(path)}, plugins)
-        self._has_all_pages = scan.hosting.complete
+        self._has_all_pages = scan.whole
 
     async def _feed(self, item: object, plugins: list[_Plugin]) -> None:
         for plugin in plugins:

@@ -69,6 +69,7 @@ class ScanFinished:
     judging: str  # stands for all that decides the problems, besides the resources
     # By path. Only plugins read it, so a live crawl need keep it only when there are any.
     fetched: Mapping[str, Fetched] = field(default_factory=dict)
+    whole: bool = True  # False when a live crawl hit a limit, or got no answer for a URL that may load another time
 
 
 class CheckResult(NamedTuple):

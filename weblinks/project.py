@@ -3,11 +3,13 @@
 import dataclasses
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from weblinks.config import Config, read_keys
+from weblinks.config.live import START_KEYS, StartUrls
+from weblinks.core.addresses import address_of
 from weblinks.core.errors import UserError
 from weblinks.store.connection import open_store
 from weblinks.store.site import StoredSite, stored_site
@@ -24,11 +26,39 @@ def load(file: Path | None = None, overrides: Mapping[str, object] | None = None
         file = folder / SETTINGS_FILE
     keys: dict[str, Any] = read_keys(file and file.absolute(), overrides or {})
     keys.setdefault("plugin_folder", folder)
-    config = Config(**keys)
+    config = Config(**_of_one_site(keys, overrides or {}))
     db = keys.get("db") or _default(folder, Config.db, config.root or _root_if_stored_beside(folder))
     if config.root is None and (site := _site_of(db)):
-        config = dataclasses.replace(config, root=site.root, base_url=keys.get("base_url", site.base_url))
+        config = _completed(config, site, keys)
     return dataclasses.replace(config, db=db, output=keys.get("output") or _default(folder, Config.output, config.root))
+
+
+def _of_one_site(keys: dict[str, Any], overrides: Mapping[str, object]) -> dict[str, Any]:
+    """A site that the command line names takes the place of the file's. A sitemap only adds to a live one."""
+    given = {key for key in ("root", *START_KEYS) if key in overrides and keys[key]}
+    dropped = {"root"} if given == {"sitemap"} else {"root", *START_KEYS} if given else set()
+    if given == {"url"} and _hosts(keys.get("sitemap", ())) <= _hosts(keys["url"]):
+        dropped.remove("sitemap")
+    kept = {key: value for key, value in keys.items() if key not in dropped - given}
+    if kept.get("root") and (live := next((key for key in START_KEYS if kept.get(key)), None)):
+        raise UserError(f"A site is a folder or a live one. Give root or {live}, not both.")
+    return kept
+
+
+def _hosts(urls: Iterable[str]) -> set[str]:
+    return {address_of(url).host for url in urls}
+
+
+def _completed(config: Config, site: StoredSite, keys: Mapping[str, Any]) -> Config:
+    if live := site.live:
+        if not config.is_live:
+            config = dataclasses.replace(
+                config, url=StartUrls(live.url), urls=live.urls, sitemap=StartUrls(live.sitemap)
+            )
+        return dataclasses.replace(config, base_url=site.base_url)  # which its paths are relative to
+    if config.is_live:
+        return config
+    return dataclasses.replace(config, root=site.root, base_url=keys.get("base_url", site.base_url))
 
 
 def _nearest_folder() -> Path:

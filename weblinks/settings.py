@@ -3,7 +3,7 @@
 import sys
 
 BOT_NAME = "weblinks"
-SPIDER_MODULES = ["weblinks.spiders"]
+SPIDER_MODULES = ["weblinks.spiders.site", "weblinks.spiders.checkrefs"]
 COMMANDS_MODULE = "weblinks.crawling.commands"
 
 TWISTED_REACTOR_ENABLED = False

@@ -11,6 +11,7 @@ from pathlib import Path
 from weblinks.config import Config
 from weblinks.core.cross_references import OVERALL, STYLESHEET, cross_reference_of
 from weblinks.core.errors import UserError
+from weblinks.core.live_names import url_named
 from weblinks.core.passwords import without_password
 from weblinks.core.resources import PAGE_EXTENSIONS
 from weblinks.core.targets import FolderAddress
@@ -86,8 +87,9 @@ class InOutput(Layout):
         return f"site/{folder}{slash}{name[1:]}"
 
     def site_href(self, path: str, up: str) -> str | None:
-        name, question_mark, query = path.partition("?") if self._is_live else (path, "", "")
-        return self._address.url_of(name) + question_mark + query if self._address else None
+        if self._address and self._is_live:
+            return url_named(path, self._address.base_url)
+        return self._address.url_of(path) if self._address else None
 
 
 def up_from(page: str) -> str:

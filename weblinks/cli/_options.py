@@ -1,7 +1,7 @@
 """The options that every verb shares."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,15 @@ class Settings:
 
     def load(self, **keys: object) -> Config:
         return project.load(self.file, self.keys | {key: value for key, value in keys.items() if value is not None})
+
+
+def site_keys(names: Sequence[str]) -> dict[str, object]:
+    """The key that names the site which was typed: one folder, or start URLs."""
+    if names and all(name.lower().startswith(("http://", "https://")) for name in names):
+        return {"url": list(names)}
+    if len(names) > 1:
+        raise UserError("Give one folder, or URLs that begin with http:// or https://.")
+    return {"root": names[0]} if names else {}
 
 
 def with_settings(verb: Callable[..., None]) -> Callable[..., None]:

@@ -9,7 +9,7 @@ import click
 
 from weblinks.cli._cross_references import CrossReferenceOptions, with_cross_references, write_cross_references
 from weblinks.cli._gate import Gate, with_gate
-from weblinks.cli._options import Settings, with_settings
+from weblinks.cli._options import Settings, site_keys, with_settings
 from weblinks.config import Config
 from weblinks.core.cross_references import MANIFEST
 from weblinks.core.errors import UserError
@@ -18,7 +18,7 @@ from weblinks.exporters import statistics
 from weblinks.exporters.findings import Findings
 from weblinks.exporters.listing import print_json
 from weblinks.store.connection import open_store
-from weblinks.store.site import StoredSite, is_stored_site, stored_site
+from weblinks.store.site import LiveSite, StoredSite, is_stored_site, stored_site
 
 
 @click.command("audit")
@@ -52,7 +52,10 @@ def command(
         raise UserError(f"Statistics come as text or json, not {gate.form}. Leave out -s or --format.")
     if stored and (dot_files or moved or gate.base_url or gate.exclude):
         raise UserError("-a, --base-url, --exclude and --moved change what a scan reads. Leave out -i.")
-    config = gate.applied_to(settings.load(root=folder, base_url=gate.base_url, dot_files=dot_files or None))
+    site = site_keys([folder] if folder else [])
+    config = gate.applied_to(settings.load(**site, base_url=gate.base_url, dot_files=dot_files or None))
+    if config.is_live and not stored:
+        raise UserError("The site is live, and audit sends no request. Crawl it with `weblinks check`, or add -i.")
     with ExitStack() as held:
         if folder and config.root and (config.root / MANIFEST).is_file():
             # Our own output is no site of the user's, whatever the settings say of where that is published.
@@ -65,6 +68,8 @@ def command(
                 config = dataclasses.replace(config, db=_temporary_store(held))
             _scan(config, moved=moved, quiet=gate.quiet)
         held.enter_context(open_store(config.db))
+        if (kept := stored_site()) and kept.live and kept.live.incomplete:
+            gate.say(kept.live.incomplete)
         findings = gate.findings(config)
         write_cross_references(cross_references, config, list(findings.problems), quiet=gate.quiet)
         fails = gate.fails(findings)
@@ -82,7 +87,8 @@ def _is_another_site(config: Config, settings: Settings) -> bool:
     if "db" in settings.keys:
         return False
     usual = settings.load()
-    return bool(usual.root and config.root and usual.db == config.db and usual.root.resolve() != config.root.resolve())
+    is_other = usual.is_live or bool(usual.root and config.root and usual.root.resolve() != config.root.resolve())
+    return is_other and usual.db == config.db
 
 
 def _temporary_store(held: ExitStack) -> Path:
@@ -103,10 +109,12 @@ def _require_inventory(config: Config, folder: str | None) -> None:
     if config.db.exists():
         with open_store(config.db):
             site = stored_site()
-            if folder and not is_stored_site(StoredSite(config.root, config.base_url)):
+            live = LiveSite(config.url[0], config.url, None, (), ()) if config.url else None
+            if folder and not is_stored_site(StoredSite(config.root, config.base_url, live)):
                 raise UserError(f"The stored inventory is of {site}, not {folder}. Leave out -i to scan it.")
     if site is None:
-        raise UserError(f"There is no inventory in {config.db} yet. Scan the site first: `weblinks audit DIR`.")
+        command = "check" if config.is_live else "audit DIR"
+        raise UserError(f"There is no inventory in {config.db} yet. Scan the site first: `weblinks {command}`.")
 
 
 def _print(gate: Gate, findings: Findings, config: Config, *, statistics_only: bool) -> None:

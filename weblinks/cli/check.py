@@ -1,12 +1,15 @@
 """`weblinks check`: the whole job."""
 
+import dataclasses
 import sys
 from pathlib import Path
+from typing import NoReturn
 
 import click
 
 from weblinks.cli._gate import Gate, with_gate
-from weblinks.cli._options import Settings, with_settings
+from weblinks.cli._options import Settings, site_keys, with_settings
+from weblinks.config import Config
 from weblinks.config.convert import converted
 from weblinks.core.errors import UserError
 from weblinks.core.findings import Severity
@@ -17,38 +20,70 @@ from weblinks.store.connection import open_store
 
 
 @click.command("check")
-@click.argument("site", required=False)
+@click.argument("site", metavar="[DIR | URL...]", nargs=-1)
+@click.option("--urls", metavar="FILE", help="Start URLs, one a line. With no rules they are simply tested.")
+@click.option("--sitemap", multiple=True, metavar="URL", help="A sitemap, whose entries are start URLs too.")
 @click.option("--mode", metavar="MODE", help="Which webrefs to check: full, new, timeouts or failing. [default: full]")
 @click.option("--recent", metavar="DAYS", help="For how long a pass stands; 0 checks everything again. [default: 10]")
 @click.option("--dot-files", is_flag=True, help="Read dot-files as pages too (never .git).")
-@click.option("--moved", is_flag=True, help="SITE is this store's site, in a new place.")
+@click.option("--moved", is_flag=True, help="It is this store's site, in a new place.")
 @with_gate
 @with_settings
 def command(
-    settings: Settings, gate: Gate, site: str | None, mode: str | None, recent: str | None, dot_files: bool, moved: bool
+    settings: Settings,
+    gate: Gate,
+    site: tuple[str, ...],
+    urls: str | None,
+    sitemap: tuple[str, ...],
+    mode: str | None,
+    recent: str | None,
+    dot_files: bool,
+    moved: bool,
 ) -> None:
-    """Scan a site, check its outside links, and write the report. Exits 1 on errors and broken links.
+    """Scan a folder or crawl a live site, check its outside links, and write the report.
+
+    Exits 1 on errors and broken links.
 
     \b
     Examples:
       weblinks check public_html --base-url https://example.org/
+      weblinks check https://example.org/manual/
       weblinks check --mode new --fail-on moved --format junit > links.xml
     """
     from weblinks.crawling.runner import crawl, spider_named
 
-    config = gate.applied_to(settings.load(root=site, base_url=gate.base_url, dot_files=dot_files or None))
+    named = site_keys(site) | {"urls": urls, "sitemap": sitemap or None}
+    config = gate.applied_to(settings.load(**named, base_url=gate.base_url, dot_files=dot_files or None))
     choice = {name: value for name, value in (("mode", mode), ("recent", recent)) if value is not None}
     if choice:  # a slip must not wait for the scan
         converted(spider_named("checkrefs").Arguments, choice, "option", Path.cwd())
-    gate.say(*crawl("site", config, {"moved": moved}, quiet=gate.quiet).summary)
+    scan = crawl("site", config, {"moved": moved}, quiet=gate.quiet)
+    gate.say(*scan.summary)
+    beside: dict[str, object] = {}
+    if live := scan.spider.site.live:
+        config = dataclasses.replace(config, base_url=scan.spider.site.base_url)
+        beside["incomplete"] = bool(live.incomplete)
+        if config.restricted == "ignore":
+            _end_without_webrefs(gate, config, beside)
     outcome = crawl("checkrefs", config, choice, quiet=gate.quiet)
     gate.say(*outcome.summary)
     not_reached = outcome.spider.not_reached
     with open_store(config.db):
         findings = gate.findings(config, webrefs=True)
-        gate.print(findings, config, webrefs=webrefs.count_by_state(), not_reached=not_reached)
+        gate.print(findings, config, webrefs=webrefs.count_by_state(), not_reached=not_reached, **beside)
     gate.say(f"Next: {outcome.spider.next_step()}")
     if not_reached and (gate.write_baseline or not findings.count(Severity.ERROR)):
         left = counted(not_reached, "webref")
         raise UserError(f"The check is unfinished, with {left} not reached. Run it again, or raise max_runtime.")
+    sys.exit(FINDINGS if gate.fails(findings) else 0)
+
+
+def _end_without_webrefs(gate: Gate, config: Config, beside: dict[str, object]) -> NoReturn:
+    from weblinks.exporters.report import write_report
+
+    gate.say("Restricted links are ignored, and were not tested.")
+    with open_store(config.db):
+        write_report(config)
+        findings = gate.findings(config)
+        gate.print(findings, config, **beside)
     sys.exit(FINDINGS if gate.fails(findings) else 0)

@@ -11,6 +11,7 @@ from weblinks.config.convert import converted
 from weblinks.config.cross_references import CrossReferenceKeys
 from weblinks.config.extending import BrowserKeys, PluginKeys
 from weblinks.config.fixing import FixKeys
+from weblinks.config.live import LiveKeys
 from weblinks.config.site import SiteKeys
 from weblinks.config.sources import SourceKeys
 from weblinks.core.errors import UserError
@@ -20,7 +21,9 @@ SETTING_PREFIX = "WEBLINKS_"
 
 
 @dataclass(frozen=True)
-class Config(SiteKeys, PluginKeys, BrowserKeys, CheckKeys, AuditKeys, CrossReferenceKeys, SourceKeys, FixKeys):
+class Config(
+    SiteKeys, LiveKeys, PluginKeys, BrowserKeys, CheckKeys, AuditKeys, CrossReferenceKeys, SourceKeys, FixKeys
+):
     """Every key. `weblinks.project.load` gives one whose `db`, `output` and `root` are settled."""
 
 

@@ -64,6 +64,7 @@ class CheckKeys:
     static_connections: Count = 24
     ftp_connections: Count = 4
     link_classes: bool = True
+    restricted_as_static: bool = False
     host_connections: Count = 6
     host_interval: float = 0.05
     hosts: dict[Annotated[str, _host_name], HostKeys] = field(default_factory=dict)

@@ -19,6 +19,7 @@ def converted(record: type, values: Mapping[str, object], what: str, folder: Pat
     """Arguments for the dataclass `record`. `what` is what messages call a name; paths are relative to `folder`.
 
     `Annotated[T, check]` passes the value through `check`, which raises ValueError to say what it wants.
+    So does a class with a `parsed` method.
     """
     hints = get_type_hints(record, include_extras=True)
     result = {}
@@ -42,6 +43,8 @@ def _convert(value: Any, hint: Any, name: str, folder: Path) -> Any:
         if NoneType in arguments and value in (None, ""):
             return None
         return _convert(value, arguments[0], name, folder)
+    if hasattr(hint, "parsed"):
+        return hint.parsed(value)
     if origin is Literal:
         if value not in arguments:
             raise unknown(name, str(value), arguments)

@@ -36,6 +36,7 @@ KINDS: dict[str, About] = {
     Kind.UNSURE: About(_WARNING, "unsure webref", "This outside URL gave no clear answer."),
     Kind.MOVED: About(_WARNING, "moved webref", "This outside URL redirects."),
     Kind.UNCHECKED: About(Severity.OFF, "unchecked webref", "This outside URL was not checked."),
+    Kind.UNVERIFIED: About(_WARNING, "unverified URL", "This URL of a live site gave no clear answer."),
     Kind.DUPLICATE_FRAGMENT: About(_WARNING, "duplicate fragment", "Links reach only the first anchor of a name."),
     Kind.OUTDATED_URL: About(_WARNING, "outdated URL", "The page has the old URL of an edited or merged webref."),
     Kind.UNREFERENCED: About(_WARNING, "unreferenced file", "No other file links to it, though a script may load it."),

@@ -81,7 +81,7 @@ def unlinked_problems(
     globs, home = PathGlobs(hosting.entry_pages), hosting.serve("")
     judged = {each.path for each in resources if each.role != Role.ASIDE}
     pages = {each.path for each in resources if each.role == Role.PAGE}
-    entries = {path for path in judged if path in globs} | ({home} if home else set())
+    entries = {path for path in judged if path in globs} | ({home} if home else set()) | set(hosting.entries)
     from_entries = graph.reachable(entries)
     exempt = {path for path in judged - from_entries if _needs_no_link(path, is_page=path in pages)}
     unreached = judged - from_entries - graph.reachable(exempt)

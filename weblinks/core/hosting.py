@@ -1,7 +1,7 @@
 """Looks a path up as a plain, case-sensitive static server would."""
 
 import re
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ class Hosting(NamedTuple):
     has_base_url: bool = True
     scripts: Mapping[str, Sequence[str]] = {}  # the files that each may load
     complete: bool = True  # whether every page was read; if not, nothing can be called unlinked or cut off
+    entries: Collection[str] = ()  # further places where readers come in, by path
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import html
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import turbohtml
@@ -27,6 +27,15 @@ _UNSEEN = ("script", "style", "noscript", "title", "svg")
 def is_html(content_type: str) -> bool:
     """A reply without a type may be HTML too: browsers look at its first bytes."""
     return not content_type or content_type.lower().startswith(_HTML_TYPES)
+
+
+@lru_cache(maxsize=100)
+def charset_of(content_type: str) -> str | None:
+    charset = _CHARSET.search(content_type)
+    try:
+        return parse_page(b"", encoding=charset[1]).encoding if charset else None
+    except LookupError:  # browsers ignore a charset that they do not know
+        return None
 
 
 def refresh_target(content: str) -> str | None:
@@ -90,11 +99,7 @@ class Page:
         return Content(" ".join(" ".join(pieces).split()), scripted, blank, password)
 
     def _parse(self, source: bytes) -> turbohtml.Document:
-        charset = _CHARSET.search(self._content_type)
-        try:
-            return parse_page(source, encoding=charset[1] if charset else None)
-        except LookupError:  # browsers ignore a charset that they do not know
-            return parse_page(source)
+        return parse_page(source, encoding=charset_of(self._content_type))
 
     def _first(self, tag: bytes) -> str:
         """The text of the first such element, found without a parse."""

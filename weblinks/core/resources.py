@@ -22,6 +22,7 @@ class Kind(StrEnum):
     INVALID_URL = "invalid_url"
     FILE_LINK = "file_link"
     UNREADABLE_PAGE = "unreadable_page"
+    UNVERIFIED = "unverified"
     DUPLICATE_FRAGMENT = "duplicate_fragment"
     OUTDATED_URL = "outdated_url"
     UNREFERENCED = "unreferenced"

@@ -26,6 +26,7 @@ from weblinks.crawling.progress import progress_bar
 from weblinks.spiders.base import WeblinksSpider
 
 _SPIDERS = {"site": "SiteSpider", "checkrefs": "CheckrefsSpider"}
+_LIVE_SPIDER = "weblinks.spiders.live.LiveSpider"  # `site`, with the network stack
 
 
 @dataclass
@@ -57,6 +58,8 @@ def crawl(
     quiet: bool = False,
 ) -> Outcome:
     """Raises whatever went wrong on the way, and KeyboardInterrupt after a signal has stopped it."""
+    if name == "site" and config.is_live:
+        name = load_object(_LIVE_SPIDER)
     spider = spider_named(name) if isinstance(name, str) else name
     parsed = spider.Arguments(**converted(spider.Arguments, arguments or {}, "argument", Path.cwd()))
     settings = (settings or scrapy_settings()).copy()

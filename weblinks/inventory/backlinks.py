@@ -10,6 +10,7 @@ from typing import NamedTuple
 from weblinks.config import Config
 from weblinks.core.cross_references import anchor_name
 from weblinks.core.errors import UserError
+from weblinks.core.live_names import name_of
 from weblinks.core.passwords import without_password
 from weblinks.core.resources import is_tester_page
 from weblinks.core.targets import FolderAddress
@@ -82,13 +83,21 @@ def _of_webref(number: int) -> Backlinks:
 
 def _of_url(url: str, config: Config) -> Backlinks:
     address, _, fragment = url.partition("#")
-    name = FolderAddress(config.base_url, config.other_names).path_of(address) if url.startswith(WEB_SCHEMES) else None
+    name = _name_in_site(address, config) if url.startswith(WEB_SCHEMES) else None
     if name is not None:
         return _of_file(_file(name, config) or name, fragment)
     targets = stored.targets_of_url(url)
     for number in webrefs.ids_of([url]).values():
         targets += stored.targets_of_webref(number)
     return Backlinks(without_password(url), _uses(targets))
+
+
+def _name_in_site(url: str, config: Config) -> str | None:
+    if config.root or not config.base_url:
+        return FolderAddress(config.base_url, config.other_names).path_of(url)
+    name = name_of(url, config.base_url)
+    # Under a live site's top folder there may be restricted URLs too, which are webrefs.
+    return name if _file(name, config) or stored.targets_of_file(name) else None
 
 
 def _uses(targets: list[int]) -> list[stored.Referrer]:

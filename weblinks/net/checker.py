@@ -6,7 +6,7 @@ import string
 from dataclasses import replace
 
 from weblinks.core.addresses import address_of
-from weblinks.core.link_classes import LinkClass
+from weblinks.core.link_classes import LinkClass, extension_of
 from weblinks.core.observations import Controls, Observation
 from weblinks.core.pages import is_html
 from weblinks.core.soft_errors import resembles_made_up, was_diverted
@@ -28,7 +28,7 @@ class Checker:
     async def observe(self, url: str, *, anchors: bool = False) -> Observation:
         """With `anchors`, an HTML page is read far enough to look for fragments."""
         scheduler, head_seconds = self._client.scheduler, 0.0
-        is_file = scheduler.class_of(url) is LinkClass.STATIC
+        is_file = scheduler.class_of(url) is LinkClass.STATIC and extension_of(url) in scheduler.static
         if is_file and scheduler.host_of(url).takes_head:
             seen = await follow(self._client, url, method="HEAD")
             # Only a GET can condemn, and a page in place of a file has to be read.

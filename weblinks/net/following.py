@@ -23,8 +23,12 @@ async def follow(
     method: str = "GET",
     reading: Reading = GLANCE,
     may_follow: Callable[[str], bool] | None = None,
+    refreshes: bool = True,
 ) -> Observation:
-    """A hop that `may_follow` refuses ends the chain without being asked: the reply is then the redirect itself."""
+    """A hop that `may_follow` refuses ends the chain without being asked: the reply is then the redirect itself.
+
+    Without `refreshes`, a page that loads is the end, wherever it would take its reader.
+    """
     seen = Observation(url, Reply(failure=Failure.INVALID), tries=0)
     if not (target := web_url(url)):
         return seen
@@ -34,7 +38,7 @@ async def follow(
         seen.reply = reply = await client.ask(question)
         seen.tries += question.tries - bool(seen.chain and question.tries)
         seen.seconds += question.seconds
-        hop = next_hop(target, reply)
+        hop = next_hop(target, reply) if refreshes or not reply.loaded else None
         if hop is None:
             return seen
         if isinstance(hop, Failure):

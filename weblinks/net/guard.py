@@ -20,8 +20,14 @@ class PrivateAddress(OSError):
 
 
 class Guard(AbstractResolver):
-    def __init__(self, allowed: Iterable[str]) -> None:
+    def __init__(self, allowed: Iterable[str], own_hosts: Iterable[str] = ()) -> None:
+        """`own_hosts` are those of the start URLs, which may be anywhere."""
         self._allowed = [ipaddress.ip_network(each) for each in allowed]
+        self._own_hosts = frozenset(own_hosts)
+
+    def of_host(self, host: str) -> "Guard":
+        """The guard for connections to that host. An own host is let in by name: its address stays shut to others."""
+        return _OPEN if host in self._own_hosts else self
 
     def permits(self, host: str) -> bool:
         """`host` is an IP address."""
@@ -58,6 +64,8 @@ class Guard(AbstractResolver):
 
     async def vet(self, host: str) -> None:
         """For a proxy or a browser, which choose the address themselves: every one must be permitted."""
+        if host in self._own_hosts:
+            return
         try:
             found = await _look_up(host.strip("[]"))
         except socket.gaierror:
@@ -70,6 +78,9 @@ class Guard(AbstractResolver):
 
     async def close(self) -> None:
         """Nothing is held."""
+
+
+_OPEN = Guard(("0.0.0.0/0", "::/0"))
 
 
 async def _look_up(host: str) -> list[tuple[int, str]]:

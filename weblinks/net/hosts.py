@@ -78,6 +78,12 @@ class Host:
         self.busy += 1
         self._last_start = moment
 
+    def slow_to(self, interval: float) -> bool:
+        """Leave at least so long between requests from now on. Tells whether that is slower than we were."""
+        slower = interval > self._least_interval
+        self._least_interval, self.interval = max(self._least_interval, interval), max(self.interval, interval)
+        return slower
+
     def accepted(self) -> None:
         """It answered without complaint: win back a little of the pace."""
         self.answers += 1

@@ -39,7 +39,7 @@ class HttpHandler(BaseDownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         settings = crawler.settings
-        self._guard = Guard(settings.getlist("WEBLINKS_ALLOW_NETWORKS"))
+        self._guard = Guard(settings.getlist("WEBLINKS_ALLOW_NETWORKS"), getattr(crawler.spider, "own_hosts", ()))
         self._named: dict[str, HostKeys] = settings["WEBLINKS_HOSTS"]
         self._headers = {"User-Agent": settings["WEBLINKS_USER_AGENT"], **_AS_A_BROWSER}
         self._proxies = Proxies()
@@ -52,7 +52,8 @@ class HttpHandler(BaseDownloadHandler):
         deadline = asyncio.get_running_loop().time() + request.meta.get("download_timeout", 20)
         proxy = request.meta.get("proxy") or self._proxies.to(address.scheme, address.host)
         key = f"{address.host} {proxy}"
-        session = self._sessions.pop(key) if key in self._sessions else self._session(proxied=bool(proxy))
+        guard = self._guard.of_host(address.host)
+        session = self._sessions.pop(key) if key in self._sessions else self._session(guard, proxied=bool(proxy))
         self._sessions[key] = session
         self._in_use[key] += 1
         try:
@@ -65,7 +66,7 @@ class HttpHandler(BaseDownloadHandler):
         except aiohttp.ClientResponseError:  # the reply could not be parsed
             async with asyncio.timeout_at(deadline):
                 direct = request.method == "GET" and not proxy
-                head = await ask_for_head(address, self._headers_for(request), self._guard) if direct else None
+                head = await ask_for_head(address, self._headers_for(request), guard) if direct else None
             if head is None:
                 raise
             return Response(request.url, *head, flags=["partial"])
@@ -125,12 +126,12 @@ class HttpHandler(BaseDownloadHandler):
                 headers[title] = f"{headers[title]}; {value}" if title == "Cookie" and title in headers else value
         return headers
 
-    def _session(self, *, proxied: bool) -> aiohttp.ClientSession:
+    def _session(self, guard: Guard, *, proxied: bool) -> aiohttp.ClientSession:
         if proxied:  # the proxy may be private; its targets have been vetted
             connector = aiohttp.TCPConnector(limit=0, resolver=aiohttp.ThreadedResolver())
         else:
             connector = aiohttp.TCPConnector(
-                limit=0, resolver=self._guard, socket_factory=self._guard.open_socket, ttl_dns_cache=300
+                limit=0, resolver=guard, socket_factory=guard.open_socket, ttl_dns_cache=300
             )
         return aiohttp.ClientSession(
             connector=connector,

@@ -73,7 +73,8 @@ class Scheduler:
         self._done: asyncio.Future[None] | None = None
 
     def class_of(self, url: str) -> LinkClass:
-        return link_class(url, self.static) if self._config.link_classes else LinkClass.PAGE
+        kind = link_class(url, self.static) if self._config.link_classes else LinkClass.PAGE
+        return max(kind, LinkClass.STATIC) if self._config.restricted_as_static else kind
 
     def host_of(self, url: str) -> Host:
         return self._lane(url).host

@@ -2,14 +2,16 @@
 
 import asyncio
 from abc import abstractmethod
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import ExitStack
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 from scrapy import Spider, signals
 
 from weblinks.config import Config
+from weblinks.store.site import stored_site
 
 
 class WeblinksSpider(Spider):
@@ -60,6 +62,12 @@ class WeblinksSpider(Spider):
         if output.exists():
             self.say(f"The run is incomplete, so {output} stays as it was. Delete it to get a partial one.")
         return not output.exists()
+
+    @cached_property
+    def own_hosts(self) -> Sequence[str]:
+        """Those of a live site's start URLs. They may be private, also when its restricted links are checked."""
+        site = stored_site()
+        return site.live.hosts if site and site.live else ()
 
     @property
     def has_feed(self) -> bool:

@@ -1,12 +1,13 @@
-"""`scrapy crawl site`: reads the local copy of a site into raw links. It sends no request."""
+"""`scrapy crawl site`: reads the local copy of a site into raw links, and sends no request. See also `live`."""
 
 import gc
 from collections.abc import AsyncIterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from scrapy.exceptions import CloseSpider
 
+from weblinks.config.live import LiveKeys
 from weblinks.core.errors import UserError
 from weblinks.core.text import counted
 from weblinks.inventory.folder import FolderScan
@@ -25,7 +26,7 @@ _ROWS_AN_ITEM = 20_000
 class SiteSpider(WeblinksSpider):
     name = "site"
     activity = "Reading pages"
-    setting_arguments = ("root", "base_url")
+    setting_arguments = ("root", "base_url", *(key.name for key in fields(LiveKeys)))
     feed_columns = RAW_LINK_COLUMNS
 
     @dataclass(frozen=True)
@@ -35,17 +36,20 @@ class SiteSpider(WeblinksSpider):
     def open(self, held: ExitStack) -> None:
         root = self.config.root
         if root is None:
-            raise UserError('No site is named. Give its folder, or put root = "FOLDER" in weblinks.toml.')
+            raise UserError('No site is named. Give its folder or its URL, or put root = "FOLDER" in weblinks.toml.')
         # A scan makes millions of small objects and next to no cycles: looking for those is a tenth of its time.
         held.callback(gc.set_threshold, *gc.get_threshold())
         gc.set_threshold(1_000_000)
-        self.site = StoredSite(root, self.config.base_url)
         self._scan = FolderScan(root, self.config)
+        self._take_store(held, StoredSite(root, self.config.base_url))
+
+    def _take_store(self, held: ExitStack, site: StoredSite) -> None:
+        self.site = site
         held.enter_context(open_store(self.config.db, create=True))
         if not self.arguments.moved:
             require_own_site(self.site)
         before = stored_site()
-        self._lost_base_url = before.base_url if before and not self.site.base_url else None
+        self._lost_base_url = before.base_url if before and site.root and not site.base_url else None
         self.run_id = held.enter_context(exclusive_run("scan"))
 
     async def start(self) -> AsyncIterator[object]:
@@ -58,11 +62,14 @@ class SiteSpider(WeblinksSpider):
         raise CloseSpider("finished")  # the engine would notice only at its next heartbeat, up to 5 s later
 
     async def _items(self) -> AsyncIterator[object]:
-        async for item in self._scan.items(stored_stamps(self._scan.reading), self.progress):
+        async for item in self._scanned():
             yield item
-        if self.has_feed:
+        if self.has_feed and self.outcome != "interrupted":
             for rows in links.raw_links(_ROWS_AN_ITEM):
                 yield Rows(rows)
+
+    def _scanned(self) -> AsyncIterator[object]:
+        return self._scan.items(stored_stamps(self._scan.reading), self.progress)
 
     def summary(self) -> list[str]:
         totals, problems = links.totals(), links.count_problems()

@@ -8,8 +8,9 @@ from weblinks.store.connection import rows
 
 def read_pages() -> list[tuple[str, str, str]]:
     """The path, title and role of each page and stylesheet, in path order."""
-    query = "SELECT path, title, coalesce(role, ?) FROM page LEFT JOIN resource USING (path) ORDER BY path"
-    return rows(query, Role.PAGE.value).fetchall()
+    query = """SELECT path, title, coalesce(role, ?) FROM page LEFT JOIN resource USING (path)
+               WHERE role IS NOT ? ORDER BY path"""
+    return rows(query, Role.PAGE.value, Role.ASIDE.value).fetchall()
 
 
 def links_of(page: str) -> list[dict[str, Any]]:

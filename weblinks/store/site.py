@@ -1,6 +1,7 @@
 """A store belongs to one site, and remembers its root relative to itself, so that the two can move together."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,20 +10,38 @@ from weblinks.store.connection import store_folder
 from weblinks.store.facts import recall, remember
 
 
+class LiveSite(NamedTuple):
+    top: str | None  # the folder that holds what is included of the first start URL's server; None for a plain list
+    url: Sequence[str]
+    urls: Path | None
+    sitemap: Sequence[str]
+    hosts: Sequence[str]  # of the start URLs: they may be private
+    incomplete: str | None = None  # which limit the crawl hit
+
+    def is_like(self, other: "LiveSite") -> bool:
+        """A site stays the same when its rules take in more or less of it, or it goes over to https."""
+        if not (self.top and other.top):
+            return self.top == other.top
+        ours, theirs = self.top.partition("://")[2], other.top.partition("://")[2]
+        return ours.startswith(theirs) or theirs.startswith(ours)
+
+
 class StoredSite(NamedTuple):
     root: Path | None  # None for a live site
     base_url: str | None
+    live: LiveSite | None = None
 
     def __str__(self) -> str:
-        return str(self.root or self.base_url)
+        return str(self.root or (self.live and self.live.top) or "a list of URLs")
 
 
 def stored_site() -> StoredSite | None:
     site = recall("site")
     if site is None:
         return None
-    root = site["root"] and Path(os.path.normpath(store_folder().resolve() / site["root"]))
-    return StoredSite(root, site["base_url"])
+    live = site.get("live")
+    live = live and LiveSite(**live | {"urls": _absolute(live["urls"])})
+    return StoredSite(_absolute(site["root"]), site["base_url"], live)
 
 
 def is_stored_site(site: StoredSite) -> bool:
@@ -32,7 +51,7 @@ def is_stored_site(site: StoredSite) -> bool:
         return True
     if site.root and stored.root:
         return site.root.resolve() == stored.root.resolve()
-    return site == stored
+    return bool(site.live and stored.live and site.live.is_like(stored.live))
 
 
 def require_own_site(site: StoredSite) -> None:
@@ -44,9 +63,16 @@ def require_own_site(site: StoredSite) -> None:
 
 
 def remember_site(site: StoredSite) -> None:
-    root = None
-    if site.root:
-        real = site.root.resolve()
-        on_our_drive = real.drive == store_folder().resolve().drive
-        root = Path(os.path.relpath(real, store_folder().resolve()) if on_our_drive else real).as_posix()
-    remember("site", {"root": root, "base_url": site.base_url})
+    live = site.live and site.live._asdict() | {"urls": _relative(site.live.urls)}
+    remember("site", {"root": _relative(site.root), "base_url": site.base_url, "live": live})
+
+
+def _relative(path: Path | None) -> str | None:
+    if path is None:
+        return None
+    real, folder = path.resolve(), store_folder().resolve()
+    return Path(os.path.relpath(real, folder) if real.drive == folder.drive else real).as_posix()
+
+
+def _absolute(path: str | None) -> Path | None:
+    return Path(os.path.normpath(store_folder().resolve() / path)) if path else None

@@ -5,14 +5,19 @@ import dataclasses
 import re
 import sys
 from pathlib import Path
+from typing import Any
 
 from scrapy.commands import crawl as stock
+from scrapy.settings import SETTINGS_PRIORITIES
 
 from weblinks import project
-from weblinks.config import SETTING_PREFIX
+from weblinks.config import SETTING_PREFIX, Config
 from weblinks.core.errors import UserError, unknown
 from weblinks.crawling.runner import crawl, spider_named
 from weblinks.exits import failures_as_exits
+
+# Scrapy's settings for what our keys do. Its middlewares are off, so these would otherwise be ignored in silence.
+_SCRAPYS_OWN = {"ROBOTSTXT_OBEY": "obey_robots", "DEPTH_LIMIT": "max_depth"}
 
 
 class Command(stock.Command):
@@ -20,14 +25,21 @@ class Command(stock.Command):
 
     def long_desc(self) -> str:
         return (
-            "Run a spider: `site` reads the site's links, `checkrefs` checks the webrefs. "
-            "Example: weblinks crawl site -a root=public_html -O links.csv"
+            "Run a spider: `site` reads the links of a folder (-a root=) or a live site (-a url=), "
+            "`checkrefs` checks the webrefs. Example: weblinks crawl site -a root=public_html -O links.csv"
         )
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         parser.add_argument("--config", metavar="FILE", help="the settings file (default: the nearest weblinks.toml)")
         parser.add_argument("--db", metavar="FILE", help="the store (default: the nearest weblinks.db)")
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        pairs = [each.partition("=") for each in opts.spargs]
+        super().process_options(args, opts)
+        self._arguments = dict(opts.spargs)
+        for name in {"url", "sitemap"} & self._arguments.keys():  # Scrapy would keep only the last of several
+            self._arguments[name] = " ".join(value for key, _, value in pairs if key == name)
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         with failures_as_exits():
@@ -43,8 +55,9 @@ class Command(stock.Command):
             for setting in self.settings
             if isinstance(setting, str) and setting.startswith(SETTING_PREFIX)
         }
+        keys = self._scrapys_keys() | keys
         own = [each.name for each in dataclasses.fields(spider.Arguments)]
-        for argument, value in opts.spargs.items():
+        for argument, value in self._arguments.items():
             if argument in spider.setting_arguments:
                 keys[argument] = value
             elif argument not in own:
@@ -57,7 +70,25 @@ class Command(stock.Command):
         for uri in self.settings.getdict("FEEDS"):
             _require_writable(str(uri))
         outcome = crawl(name, config, {k: v for k, v in opts.spargs.items() if k in own}, self.settings)
-        print(*outcome.summary, f"Next: {outcome.spider.next_step()}", sep="\n", file=sys.stderr)
+        print(*outcome.summary, sep="\n", file=sys.stderr)
+        if name == "site" and config.is_live and config.restricted == "test":
+            self._test_restricted_links(config)
+        print(f"Next: {outcome.spider.next_step()}", file=sys.stderr)
+
+    def _scrapys_keys(self) -> dict[str, Any]:
+        settings = self.settings
+        assert settings is not None
+        given = [name for name in _SCRAPYS_OWN if settings.getpriority(name) == SETTINGS_PRIORITIES["cmdline"]]
+        keys = {_SCRAPYS_OWN[name]: settings[name] for name in given}
+        if keys.get("max_depth") == "0":  # which to Scrapy is no limit
+            keys["max_depth"] = sys.maxsize
+        return keys
+
+    def _test_restricted_links(self, config: Config) -> None:
+        """They are webrefs by now. The feed is the site's, and keeps its links."""
+        assert self.settings is not None
+        self.settings.set("FEEDS", {}, priority="cmdline")
+        print(*crawl("checkrefs", config, {"recent": 0}, self.settings).summary, sep="\n", file=sys.stderr)
 
 
 def _require_writable(feed: str) -> None:

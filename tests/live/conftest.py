@@ -1,0 +1,3 @@
+from tests.check.conftest import web
+
+__all__ = ["web"]

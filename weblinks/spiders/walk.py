@@ -1,0 +1,149 @@
+"""Walks a live site one depth at a time, so that what a limit cuts off does not depend on which answer came first."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import IO
+
+from weblinks.config import Config
+from weblinks.core.addresses import address_of
+from weblinks.core.errors import UserError
+from weblinks.core.globs import PathGlobs
+from weblinks.core.hops import MAX_HOPS
+from weblinks.core.live_names import LiveAddress, name_of
+from weblinks.core.targets import NOWHERE
+from weblinks.core.visits import Outcome, Visit
+from weblinks.inventory.live import LiveInventory
+from weblinks.net.client import Client
+from weblinks.net.robots import Robots
+from weblinks.net.visitor import Visitor
+from weblinks.spiders.starts import Starts
+
+# What stands for the page of a start URL that failed or is restricted.
+START_URLS = "(start URLs)"
+_MOST_SITEMAPS = 1_000
+
+
+class Walk:
+    inventory: LiveInventory
+
+    def __init__(self, config: Config, starts: Starts, client: Client, say: Callable[[str], None]) -> None:
+        self.outcomes: Counter[Outcome] = Counter()
+        self.left_out: Counter[str] = Counter()  # how many URLs each limit kept us from
+        self.asked = 0
+        self._unanswered = 0  # URLs that may well load another time
+        self.top: str | None = None
+        self._config, self._starts, self._scope, self._scheduler = config, starts, starts.scope, client.scheduler
+        self._visitor = Visitor(client, Robots(client, say) if config.obey_robots else None)
+        self._excluded = PathGlobs(config.exclude)
+        self._early: dict[str, Visit] = {}
+        self._deeper: list[str] = []
+        self._redirected: list[str] = []
+        self._failures: dict[str, Visit] = {}  # of start URLs
+        self._entries: list[str] = []
+
+    async def run(self, spool: IO[bytes]) -> None:
+        starts = self._starts
+        self.top = self._scope.top(await self._landing(starts.first)) if starts.first else starts.site.top
+        self._address = LiveAddress(self._scope, self.top or NOWHERE)
+        self.inventory = LiveInventory(self._address, self._config, spool)
+        self._entries = [url for url in starts.urls if self._address.path_of(url) is not None]
+        if starts.listed:
+            self.inventory.add_list(starts.list_name, starts.listed)
+        await self._read_sitemaps()
+        level, depth = self._address.newly_met(), 0
+        while level and depth <= self._config.max_depth:
+            await self._visit_level(level)
+            level, self._deeper, depth = sorted(self._deeper), [], depth + 1
+        self.left_out["max_depth"] += len(level)
+        self._account_for_start_urls()
+
+    def items(self) -> Iterable[object]:
+        whole = not (self.left_out.total() or self._unanswered)
+        unread = self.outcomes[Outcome.FORBIDDEN] or self.outcomes[Outcome.UNVERIFIED] or self._config.exclude
+        return self.inventory.items(self._entries, whole=whole, all_read=whole and not unread)
+
+    async def _landing(self, url: str) -> str:
+        """Paths are relative to where the first start URL ends up, which is often under `https` or `www`."""
+        while url not in self._early and len(self._early) < min(MAX_HOPS, self._config.max_links):
+            visit = self._early[url] = await self._visitor.refusal(url) or await self._visitor.visit(url)
+            if visit.outcome is not Outcome.REDIRECT or not self._scope.includes(visit.detail):
+                break
+            url = visit.detail.partition("#")[0]
+        return url
+
+    async def _read_sitemaps(self) -> None:
+        sitemaps = list(self._config.sitemap)
+        for url in sitemaps:
+            try:
+                entries, is_index = await self._visitor.sitemap(url)
+            except ValueError as error:
+                raise UserError(f"The sitemap {url} cannot be read: {error}.") from None
+            if is_index:
+                sitemaps += sorted({each for _, each in entries}.difference(sitemaps))
+                if len(sitemaps) > _MOST_SITEMAPS:
+                    raise UserError(f"There are over {_MOST_SITEMAPS:,} sitemaps. Name some of them, not their index.")
+            else:
+                self.inventory.add_list(f"({name_of(url, self._address.top)})", entries)
+
+    async def _visit_level(self, urls: list[str]) -> None:
+        """A redirect takes us no deeper, unless it is one of an endless chain."""
+        for _ in range(MAX_HOPS + 1):
+            await self._queue(urls)
+            await self._scheduler.run(self._visit)
+            urls, self._redirected = sorted(self._redirected), []
+            if not urls:
+                return
+        self._deeper += urls
+
+    async def _queue(self, urls: list[str]) -> None:
+        if self._config.exclude:
+            urls = [url for url in urls if name_of(url, self._address.top).partition("?")[0] not in self._excluded]
+        # Each server's robots.txt is read at the same time as the others'.
+        await asyncio.gather(*map(self._visitor.refusal, {address_of(url).origin: url for url in urls}.values()))
+        for url in urls:
+            if refusal := await self._visitor.refusal(url):
+                self._record(refusal)
+            elif self.asked < self._config.max_links:
+                self.asked += 1
+                self._scheduler.add(url)
+            else:
+                self.left_out["max_links"] += 1
+
+    async def _visit(self, url: str) -> None:
+        visit = self._early.pop(url, None) or await self._visitor.visit(url)
+        if visit.outcome is Outcome.REDIRECT and self.inventory.circles(visit):
+            visit = await self._visitor.visit_with_cookies(url, self._scope.includes)
+            end = visit.url.partition("#")[0]
+            if visit.outcome is Outcome.MISSING:
+                visit.url = url
+            elif name_of(end, self._address.top) != name_of(url, self._address.top):
+                self.inventory.add(Visit(url, Outcome.REDIRECT, visit.reply, end))
+                self._address.newly_met()
+        if not self.inventory.has(visit.url):
+            self._record(visit)
+
+    def _record(self, visit: Visit) -> None:
+        self.outcomes[visit.outcome] += 1
+        self._unanswered += visit.outcome is Outcome.UNVERIFIED and visit.reply.status not in (401, 403)
+        self.inventory.add(visit)
+        (self._redirected if visit.outcome is Outcome.REDIRECT else self._deeper).extend(self._address.newly_met())
+        if not self.inventory.pages and visit.detail and len(self._failures) < MAX_HOPS:
+            self._failures[visit.url] = visit
+
+    def _account_for_start_urls(self) -> None:
+        """A crawl that could read nothing must not replace the inventory of one that could."""
+        given, top = self._config.url, self._address.top
+        if self.top and not (self._config.urls or self.inventory.pages or self.outcomes[Outcome.FILE]):
+            raise UserError(f"No page could be read: {self._why_nothing()}.")
+        odd = [url for url in given if not self._scope.includes(url) or self.inventory.serve(name_of(url, top)) is None]
+        if odd:
+            self.inventory.add_list(START_URLS, [(given.index(url) + 1, url) for url in odd])
+
+    def _why_nothing(self) -> str:
+        for visit in self._failures.values():
+            if visit.outcome is not Outcome.REDIRECT:
+                return f"{visit.url}: {visit.detail}"
+            if not self._scope.includes(visit.detail):
+                return f"{visit.url} redirects to {visit.detail}, which is restricted. Start there, or add a rule"
+        return "the rules, limits and exclusions leave none of the start URLs"
