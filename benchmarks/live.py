@@ -1,7 +1,7 @@
 """Crawls sites that nginx serves on loopback.
 
-    python benchmarks/live.py docs FOLDER [--linkchecker PROGRAM]    against the folder scan, and against LinkChecker
-    python benchmarks/live.py memory [--pages 100000]                a generated site
+    python -m benchmarks.live docs FOLDER [--linkchecker PROGRAM]    against the folder scan, and against LinkChecker
+    python -m benchmarks.live memory [--pages 100000]                a generated site
 
 No outside link is asked for. Each tool has to show that on a toy site before it is given a real one.
 Peak memory is read from the system, which takes Linux.
@@ -19,8 +19,6 @@ from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from tests.support.nginx import nginx
 from tests.support.project import WEBLINKS, Project, environment, links_to, write_files

@@ -105,6 +105,27 @@ def test_only_a_clear_answer_makes_a_page_missing(project, web):
     assert "503" in project.run("audit", "-i", status=1).stdout
 
 
+@pytest.mark.parametrize("is_down", [False, True])
+def test_a_run_of_busy_pages_does_not_cost_the_rest_of_the_site(project, web, is_down):
+    busy = titled("Busy", status=503, Retry_After="0")
+    site = web.add({"/z": linking("deeper"), "/deeper": linking("/"), "/robots.txt": Reply(404), "*": busy})
+    home = linking(*(f"app/{number}" for number in range(20)), "z")
+    site.routes["/"] = lambda _: busy if is_down and len(site.asked("/")) > 1 else home
+    crawl(project, f"url={site.url()}")
+    assert pages(project) == ({"/"} if is_down else {"/", "z", "deeper"})
+    assert len(problems(project, "unverified")) == 20 + is_down
+    assert problems(project, "missing_file") == []
+
+
+def test_a_plugin_gets_each_page_with_its_status_and_headers(project, web):
+    site = web.add({"/": linking("a", "away"), "/a": titled("A", X_Made_By="hand"), "/away": redirect(302, "/#top")})
+    shown = "page['url'], page['status'], page['headers'].get('x-made-by')"
+    (project.folder / "own.py").write_text(f"class P:\n    def process_item(self, page):\n        print({shown})")
+    project.configure('plugins = ["own.P"]')
+    printed = crawl(project, f"url={site.url()}").stdout
+    assert printed.splitlines() == [f"{site.url()} 200 None", f"{site.url('/a')} 200 hand"]
+
+
 def calendar(request):
     month = int(request.path.partition("=")[2] or 0)
     return linking(f"?month={month - 1}#top-row", f"?month={month + 1}#top-row", text="<p id=top-row>")
@@ -192,7 +213,9 @@ def test_paths_follow_the_start_url_to_https(project, web):
         return linking("a.html", request.url("/a.html", "http"))
 
     site = web.add(secure)
+    project.configure('plugins = ["weblinks.plugins.Sitemap"]')
     crawl(project, f"url={site.url()}", env=web.env)
+    assert f"<loc>{site.url('/a.html', 'https')}</loc>" in (project.report / "sitemap.xml").read_text()
     assert pages(project) == {"/", "a.html"}
     assert set(project.column("SELECT target FROM raw_links")) == {"a.html"}
 
@@ -200,13 +223,16 @@ def test_paths_follow_the_start_url_to_https(project, web):
 def test_several_start_urls_and_a_sitemap(project, web):
     site, second = web.add({"/": linking("/"), "/orphan": linking("/")}), web.add({"/b/1,2": linking("gone")})
     entries = "".join(f"\n<url><loc> {site.url(path)} </loc></url>" for path in ("/", "/orphan", "/lost?a&amp;b"))
-    index = f"<sitemapindex><sitemap><loc>{site.url('/1.xml.gz')}</loc></sitemap></sitemapindex>"
+    index = f"\n<sitemapindex><sitemap><loc>{site.url('/1.xml.gz')}</loc></sitemap></sitemapindex>"
     site.routes["/sitemap.xml"] = typed("text/xml", index.encode())
     site.routes["/1.xml.gz"] = typed("application/gzip", gzip.compress(f"<urlset>{entries}</urlset>".encode()))
     crawl(project, f"url={site.url()}", f"url={second.url('/b/1,2')}", f"sitemap={site.url('/sitemap.xml')}")
     assert problems(project, "missing_file") == [("(1.xml.gz)", site.url("/lost?a&b")), (second.url("/b/1,2"), "gone")]
     assert problems(project, "unreferenced") == [("orphan", None)]
     assert "cannot be read" in crawl(project, f"url={site.url()}", f"sitemap={site.url()}", status=2).stderr
+    del site.routes["/1.xml.gz"]
+    crawl(project)
+    assert problems(project, "unverified") == [("1.xml.gz", None)]
 
 
 def test_a_site_that_is_down_leaves_the_inventory(project, web):

@@ -78,6 +78,14 @@ class Host:
         self.busy += 1
         self._last_start = moment
 
+    def reconsider(self, origin: str) -> bool:
+        """Ask it again after giving it up, unless it told us to stay away. Tells whether we may."""
+        if self.closed is Failure.THROTTLED or (self.closed and self._back_offs < _MOST_BACK_OFFS):
+            return False
+        self.closed, self._back_offs = None, 0
+        self._health[origin] = Health(answered=self.health(origin).answered)
+        return True
+
     def slow_to(self, interval: float) -> bool:
         """Leave at least so long between requests from now on. Tells whether that is slower than we were."""
         slower = interval > self._least_interval

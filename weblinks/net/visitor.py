@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
+from weblinks.core.addresses import address_of
 from weblinks.core.link_classes import extension_of
 from weblinks.core.observations import Reply
 from weblinks.core.url_lists import MAX_SITEMAP_BYTES, UrlList, read_sitemap
@@ -61,6 +62,12 @@ class Visitor:
             return False
 
         return visit_of(await follow(self._client, url, reading=_PAGE, may_follow=may_follow, refreshes=False))
+
+    async def still_loads(self, url: str) -> bool:
+        """Whether a host that we gave up is well, by a URL that it has served: the trouble may be in a few pages."""
+        if not self._client.scheduler.host_of(url).reconsider(address_of(url).origin):
+            return False
+        return (await follow(self._client, url, may_follow=_never, refreshes=False)).reply.loaded
 
     async def sitemap(self, url: str) -> UrlList:
         """Raises ValueError to say why there is none."""

@@ -4,6 +4,7 @@ import email.utils
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -33,8 +34,6 @@ class Sitemap:
         self._spider, self._config, self._root = spider, spider.config, spider.site.root
         if not spider.site.base_url:
             raise UserError("A sitemap needs whole URLs. Say where the site is published, with base_url.")
-        base = address_of(spider.site.base_url)
-        self._base = base.origin + (base.path.rstrip("/") if self._root else base.path.rpartition("/")[0]) + "/"
         self._folder: Path = self._config.sitemap_folder or self._config.output
         self._excluded = PathGlobs((*_ERROR_PAGES, *self._config.sitemap_exclude))
         self._entries: dict[str, date | None] = {}
@@ -42,6 +41,12 @@ class Sitemap:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler.spider)
+
+    @cached_property
+    def _base(self) -> str:
+        """Not known at the start of a live crawl, whose start URL may redirect to https."""
+        base = address_of(self._spider.site.base_url)
+        return base.origin + base.path.rstrip("/") + "/"
 
     def process_item(self, item: Any) -> Any:
         page = ItemAdapter(item)

@@ -1,7 +1,7 @@
 """Walks a live site one depth at a time, so that what a limit cuts off does not depend on which answer came first."""
 
 import asyncio
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from typing import IO
 
@@ -11,6 +11,7 @@ from weblinks.core.errors import UserError
 from weblinks.core.globs import PathGlobs
 from weblinks.core.hops import MAX_HOPS
 from weblinks.core.live_names import LiveAddress, name_of
+from weblinks.core.observations import Failure, Reply
 from weblinks.core.targets import NOWHERE
 from weblinks.core.visits import Outcome, Visit
 from weblinks.inventory.live import LiveInventory
@@ -22,6 +23,7 @@ from weblinks.spiders.starts import Starts
 # What stands for the page of a start URL that failed or is restricted.
 START_URLS = "(start URLs)"
 _MOST_SITEMAPS = 1_000
+_NOT_ASKED = (Failure.SILENT, Failure.UNAVAILABLE)
 
 
 class Walk:
@@ -40,6 +42,8 @@ class Walk:
         self._deeper: list[str] = []
         self._redirected: list[str] = []
         self._failures: dict[str, Visit] = {}  # of start URLs
+        self._loaded: dict[str, str] = {}  # a URL of each origin
+        self._put_off: dict[str, list[Visit]] = defaultdict(list)  # by origin
         self._entries: list[str] = []
 
     async def run(self, spool: IO[bytes]) -> None:
@@ -78,7 +82,11 @@ class Walk:
             try:
                 entries, is_index = await self._visitor.sitemap(url)
             except ValueError as error:
-                raise UserError(f"The sitemap {url} cannot be read: {error}.") from None
+                if url in self._config.sitemap:
+                    raise UserError(f"The sitemap {url} cannot be read: {error}.") from None
+                self._unanswered += 1
+                self.inventory.add(Visit(url, Outcome.UNVERIFIED, Reply(), f"the sitemap cannot be read: {error}"))
+                continue
             if is_index:
                 sitemaps += sorted({each for _, each in entries}.difference(sitemaps))
                 if len(sitemaps) > _MOST_SITEMAPS:
@@ -91,10 +99,24 @@ class Walk:
         for _ in range(MAX_HOPS + 1):
             await self._queue(urls)
             await self._scheduler.run(self._visit)
+            while self._put_off:
+                await self._take_up_again()
             urls, self._redirected = sorted(self._redirected), []
             if not urls:
                 return
         self._deeper += urls
+
+    async def _take_up_again(self) -> None:
+        """A few pages that hang or answer 503 look like a host that is down, and must not cost us the others."""
+        put_off, self._put_off = self._put_off, defaultdict(list)
+        for origin, visits in put_off.items():
+            is_well = await self._visitor.still_loads(self._loaded[origin])
+            for visit in visits:
+                if is_well:
+                    self._scheduler.add(visit.url)
+                else:
+                    self._record(visit)
+        await self._scheduler.run(self._visit)
 
     async def _queue(self, urls: list[str]) -> None:
         if self._config.exclude:
@@ -113,15 +135,22 @@ class Walk:
     async def _visit(self, url: str) -> None:
         visit = self._early.pop(url, None) or await self._visitor.visit(url)
         if visit.outcome is Outcome.REDIRECT and self.inventory.circles(visit):
-            visit = await self._visitor.visit_with_cookies(url, self._scope.includes)
-            end = visit.url.partition("#")[0]
-            if visit.outcome is Outcome.MISSING:
-                visit.url = url
-            elif name_of(end, self._address.top) != name_of(url, self._address.top):
-                self.inventory.add(Visit(url, Outcome.REDIRECT, visit.reply, end))
-                self._address.newly_met()
-        if not self.inventory.has(visit.url):
+            visit = await self._out_of_the_circle(url)
+        origin = address_of(visit.url).origin
+        if visit.reply.loaded:
+            self._loaded.setdefault(origin, visit.url)
+        if visit.reply.failure in _NOT_ASKED and origin in self._loaded:
+            self._put_off[origin].append(visit)
+        elif not self.inventory.has(visit.url):
             self._record(visit)
+
+    async def _out_of_the_circle(self, url: str) -> Visit:
+        visit = await self._visitor.visit_with_cookies(url, self._scope.includes)
+        visit.url = url if visit.outcome is Outcome.MISSING else visit.url.partition("#")[0]
+        if name_of(visit.url, self._address.top) != name_of(url, self._address.top):
+            self.inventory.add(Visit(url, Outcome.REDIRECT, visit.reply, visit.url))
+            self._address.newly_met()  # it has just been visited
+        return visit
 
     def _record(self, visit: Visit) -> None:
         self.outcomes[visit.outcome] += 1
