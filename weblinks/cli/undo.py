@@ -3,6 +3,7 @@
 import click
 
 from weblinks.cli._options import Settings, with_settings
+from weblinks.cli._rescan import rescan
 from weblinks.cli._sources import amounts, say
 from weblinks.core.errors import UserError
 from weblinks.sources import writer
@@ -23,7 +24,8 @@ def command(settings: Settings, skip_edited: bool) -> None:
       weblinks encode --write
       weblinks undo
     """
-    with open_store(settings.load().db):
+    config = settings.load()
+    with open_store(config.db):
         undone = writer.undo(skip_edited=skip_edited)
     if undone is None:
         say("Nothing to undo.")
@@ -32,6 +34,8 @@ def command(settings: Settings, skip_edited: bool) -> None:
     say(f"Restored {amounts(outcome.files, outcome.cells)} from the {entry.command} of {entry.started_at} UTC.")
     for each in left:
         say(f"Left alone: {each}")
+    if entry.command == "fix" and outcome.files:
+        rescan(config)
     if left and not skip_edited:
         raise UserError(
             "Not all was restored. Take those edits back and undo again, or add --skip-edited to keep them."

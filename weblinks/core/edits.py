@@ -72,6 +72,10 @@ def text_patch(name: str, data: bytes, text: Text, edits: Sequence[Edit]) -> Pat
     raise UserError(f"{name}: the change cannot be written in {text.encoding}. Save it as UTF-8.")
 
 
+def patch_of(data: bytes, splices: list[Splice]) -> Patch:
+    return Patch(digest(data), digest(_spliced(data, splices)), splices)
+
+
 def _spliced(data: bytes, splices: Iterable[Splice]) -> bytes:
     pieces: list[bytes | memoryview] = []
     whole, read = memoryview(data), 0

@@ -1,0 +1,121 @@
+"""`weblinks fix`: mends the links in the register, the site and the sources."""
+
+import gc
+import re
+from collections.abc import Iterable, Iterator, Mapping
+
+import click
+
+from weblinks.cli._options import Settings, with_settings
+from weblinks.cli._rescan import rescan
+from weblinks.cli._sources import Chosen, files_and_cells, print_diff, say, write_option
+from weblinks.core.errors import unknown
+from weblinks.core.moves import Doubt
+from weblinks.core.passwords import without_password
+from weblinks.core.resources import Kind
+from weblinks.core.text import counted
+from weblinks.core.verdicts import Issue
+from weblinks.mending.choosing import Request
+from weblinks.mending.planning import Fix
+from weblinks.mending.site import as_scanned
+from weblinks.store.connection import open_store
+from weblinks.store.search import identify
+
+_KINDS = (Kind.OUTDATED_URL, Kind.MISSING_FILE, Kind.MISSING_FRAGMENT, Kind.INVALID_URL, Kind.FILE_LINK)
+_IDS_SHOWN = 8
+_ADVICE: dict[str, str] = {
+    Doubt.DOMAIN: " --other-domains takes them.",
+    Doubt.STALE: " Run `weblinks check` first.",
+}
+
+
+@click.command("fix")
+@click.argument("paths", nargs=-1, metavar="[PATHS]...")
+@write_option
+@click.option("--id", "ids", multiple=True, metavar="ID,...", help="Only these webrefs, even where a move is in doubt.")
+@click.option("--issue", "issues", multiple=True, metavar="NAME", help="Only this issue, or this kind of problem.")
+@click.option("--other-domains", is_flag=True, help="Also follow permanent moves to another domain.")
+@click.option("--suggestions", is_flag=True, help="Also take audit's other suggestions for internal links.")
+@click.option(
+    "--replace", nargs=2, multiple=True, metavar="OLD NEW", help="Replace a URL, or a prefix ending in / or *."
+)
+@click.option("--archive", is_flag=True, help="Replace dead links with Wayback Machine copies. It asks the archive.")
+@with_settings
+def command(
+    settings: Settings,
+    paths: tuple[str, ...],
+    write: bool,
+    ids: tuple[str, ...],
+    issues: tuple[str, ...],
+    other_domains: bool,
+    suggestions: bool,
+    replace: tuple[tuple[str, str], ...],
+    archive: bool,
+) -> None:
+    """Mend links in the register, the site and the sources. It shows a diff; only --write changes anything.
+
+    By default: permanent moves within a domain, old URLs of edited or merged webrefs, and letter case in internal
+    links. --replace and --archive do their own job instead. PATHS are files, folders or globs to keep to.
+
+    \b
+    Examples:
+      weblinks fix
+      weblinks fix --write
+      weblinks fix news --issue 'URL Secured' --write
+      weblinks fix --replace http://old.example/docs/ https://docs.example/
+    """
+    gc.set_threshold(100_000)  # planning makes next to no cycles
+    config = settings.load()
+
+    def find_captures(asked: Mapping[str, str]) -> Mapping[str, str]:
+        from weblinks.crawling import captures
+
+        return captures.find_captures(config, asked, say)
+
+    with open_store(config.db):
+        numbers, names = frozenset(_identified(ids)), frozenset(map(_issue, issues))
+        request = Request(numbers, names, paths, replace, other_domains, suggestions, archive)
+        sources = Chosen(config, (), None).sources(mapped_too=True, required=False)
+        fix = Fix(as_scanned(config), request, sources, say, lambda diff: print_diff(without_password(diff)))
+        fix.plan(find_captures)
+        _print_moves(fix)
+        _say_left(fix.choice.left)
+        if write and (fix.changes or fix.moves):
+            fix.write()
+    _say_outcome(fix, write)
+    if write and fix.pages:
+        rescan(config)
+
+
+def _identified(names: Iterable[str]) -> Iterator[int]:
+    """A URL may have commas of its own."""
+    for name in names:
+        yield from map(identify, [name] if "://" in name else name.strip(", ").split(","))
+
+
+def _issue(name: str) -> str:
+    known = {re.sub(r"[\W_]", "", each.lower()): each.value for each in (*Issue, *_KINDS) if each}
+    if found := known.get(re.sub(r"[\W_]", "", name.lower())):
+        return found
+    raise unknown("issue", name, known.values())
+
+
+def _print_moves(fix: Fix) -> None:
+    for number, old, new, _ in fix.moves:
+        merged = f" (merged into {holder})" if (holder := fix.choice.merges.get(number)) else ""
+        print_diff(without_password(f"webref {number}: {old} -> {new}{merged}\n"))
+
+
+def _say_left(left: Mapping[str, list[int]]) -> None:
+    for reason, ids in left.items():
+        listed = ", ".join(map(str, sorted(ids)[:_IDS_SHOWN])) + (", …" if len(ids) > _IDS_SHOWN else "")
+        say(f"Left alone: {counted(len(ids), 'webref')} ({listed}): {reason}.{_ADVICE.get(reason, '')}")
+    if any(isinstance(reason, Doubt) for reason in left):
+        say("`weblinks refs show ID` shows where one leads, and `weblinks fix --id ID` follows it all the same.")
+
+
+def _say_outcome(fix: Fix, written: bool) -> None:
+    parts = [f"{counted(fix.links, 'link')} in {files_and_cells(fix.changes)}"] * bool(fix.changes)
+    parts += [f"{counted(len(fix.moves), 'webref')} in the register"] * bool(fix.moves)
+    advice = "Written; `weblinks undo` reverses it." if written else "Nothing was changed: add --write."
+    say(f"{', and '.join(parts)}. {advice}" if parts else "Nothing to change.")

@@ -1,0 +1,20 @@
+"""Whether what the archive holds for a dead URL is the page that was meant."""
+
+import re
+from dataclasses import replace
+
+from weblinks.core.observations import Controls, Observation
+from weblinks.core.soft_errors import is_home, soft_error
+from weblinks.core.walls import is_challenge
+
+_CAPTURED = re.compile(r"/\d{4,14}[a-z_]*/(https?://.*)")
+
+
+def is_a_copy(seen: Observation, url: str) -> bool:
+    """The archive also captures error pages, parked domains and redirects to the home page."""
+    if not seen.reply.loaded or is_challenge(seen.reply):
+        return False
+    captured = found[1] if (found := _CAPTURED.search(seen.final)) else url
+    if is_home(captured) and not is_home(url):
+        return False
+    return soft_error(replace(seen, url=captured, chain=()), Controls()) is None

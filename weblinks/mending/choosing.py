@@ -1,0 +1,190 @@
+"""Chooses the webrefs that get a new URL, and with that the URLs that change wherever they are written."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import NamedTuple
+
+from weblinks.config import Config
+from weblinks.core import clock
+from weblinks.core.archive import archive_address
+from weblinks.core.entries import Entry
+from weblinks.core.errors import UserError
+from weblinks.core.ignoring import Ignoring
+from weblinks.core.moves import Doubt, Replacement, arrivals, doubt, replacement_of
+from weblinks.core.resources import Kind, Problem
+from weblinks.core.urls import web_url
+from weblinks.core.verdicts import Issue, State
+from weblinks.store import rulings, webrefs
+from weblinks.store.edits import Edit
+from weblinks.store.entries import read_entries, read_entry
+
+# Given the archive's addresses, each with the URL that it asks about: the capture for each that has one.
+FindCaptures = Callable[[Mapping[str, str]], Mapping[str, str]]
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asked for. Without anything, it is what is safe."""
+
+    ids: frozenset[int] = frozenset()
+    issues: frozenset[str] = frozenset()  # of webrefs, and kinds of problem
+    paths: tuple[str, ...] = ()
+    replace: Sequence[tuple[str, str]] = ()
+    other_domains: bool = False
+    suggestions: bool = False
+    archive: bool = False
+
+    def wants(self, issue: str) -> bool:
+        return not self.issues or issue in self.issues
+
+    @property
+    def is_one_job(self) -> bool:
+        """Whether it asks for something in place of the usual mends."""
+        return bool(self.replace or self.archive)
+
+
+class Move(NamedTuple):
+    id: int
+    old: str
+    new: str
+    kind: str | None  # what an ignore rule would call it; None if the user asked for it by name
+
+
+@dataclass
+class Choice:
+    moves: list[Move] = field(default_factory=list)
+    merges: dict[int, int] = field(default_factory=dict)  # of the moves to a URL that is taken: by which webref
+    urls: dict[str, Move] = field(default_factory=dict)  # by each URL that is to change, aliases included
+    replacements: list[Replacement] = field(default_factory=list)  # for URLs that no webref has now
+    known: set[str] = field(default_factory=set)
+    left: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))  # IDs, by the reason
+
+    def move_of(self, url: str) -> Move | None:
+        if url in self.urls or not self.replacements:
+            return self.urls.get(url)
+        return next((Move(0, url, new, None) for each in self.replacements if (new := each.of(url))), None)
+
+
+def is_ignored(ignoring: Ignoring, kind: str | None, url: str, page: str = "") -> bool:
+    return kind is not None and not ignoring.kept([Problem(kind, page, href=url, target=url)])
+
+
+def make_moves(moves: Sequence[Move]) -> Edit:
+    """Within the writer's transaction."""
+    now = read_entries([each.id for each in moves])
+    if any(each.id not in now or now[each.id].url != each.old or now[each.id].merged_into for each in moves):
+        raise UserError("The register changed while the files were read. Nothing was written: run this again.")
+    return [step for each in moves for step in rulings.move(each.id, each.new)]
+
+
+class Chooser:
+    """Works on the open store, and only reads it."""
+
+    def __init__(self, config: Config, request: Request) -> None:
+        self._config, self._request, self._ignoring = config, request, Ignoring(config.ignore)
+        self._rows = {each.id: each for each in webrefs.read_webrefs()}
+        self._entries = read_entries(self._rows)
+        self._ids = {read_entry(each).living_id for each in request.ids}
+        urls = (url for each in self._entries.values() for url in (each.url, *each.aliases))
+        self._owners = {url: self._entries[number].living_id for url, number in webrefs.ids_of(urls).items()}
+        self._choice = Choice(known=set(self._owners))
+
+    def choose(self, find_captures: FindCaptures, is_used: Callable[[int], bool]) -> Choice:
+        """`is_used` tells whether a webref is worth a request to the archive."""
+        request, choice = self._request, self._choice
+        chosen = [each for each in self._entries.values() if not each.merged_into and self._is_chosen(each.id)]
+        wanted = [each for each in chosen if request.wants(self._rows[each.id].issue)]
+        moves = {} if request.is_one_job else {each.id: each for each in self._redirected(wanted)}
+        if request.archive:
+            moves |= {each.id: each for each in self._archived([e for e in wanted if is_used(e.id)], find_captures)}
+        if request.replace:
+            moves |= {each.id: each for each in self._replaced(wanted)}
+        self._settle(moves)
+        latest = {each.id: each for each in choice.moves}
+        if not request.is_one_job and request.wants(Kind.OUTDATED_URL):
+            kind = None if self._ids else Kind.OUTDATED_URL.value
+            latest = {each.id: Move(each.id, each.url, each.url, kind) for each in chosen} | latest
+        for url, number in self._owners.items():
+            if (move := latest.get(number)) and move.new != url and web_url(move.new):
+                choice.urls[url] = move
+        return choice
+
+    def _is_chosen(self, number: int) -> bool:
+        return not self._ids or number in self._ids
+
+    def _redirected(self, entries: list[Entry]) -> Iterator[Move]:
+        arrived, left = arrivals(self._entries.values()), self._choice.left
+        since = clock.stamp(clock.now() - timedelta(days=min(self._config.fix_recent, 100_000)))
+        for entry in entries:
+            if entry.verdict.get("state") != State.MOVED or not web_url(entry.verdict.get("returned_url", "")):
+                if self._ids:
+                    left["its last check did not find it moved"].append(entry.id)
+                continue
+            target = rulings.returned_url(entry.id)
+            if self._ids:
+                yield Move(entry.id, entry.url, target, None)
+            elif not is_ignored(self._ignoring, Kind.MOVED, entry.url):
+                reason = Doubt.RULED if self._is_condemned(target) else doubt(entry, target, arrived, since)
+                if reason is None or (reason is Doubt.DOMAIN and self._request.other_domains):
+                    yield Move(entry.id, entry.url, target, Kind.MOVED.value)
+                else:
+                    left[reason].append(entry.id)
+
+    def _is_condemned(self, url: str) -> bool:
+        owner = self._entries.get(self._owners.get(url, 0))
+        return bool(owner and (owner.defunct_at or owner.ruling == Issue.MARKED_BROKEN))
+
+    def _archived(self, entries: list[Entry], find_captures: FindCaptures) -> Iterator[Move]:
+        endpoint, kind = self._config.archive_url, None if self._ids else Kind.BROKEN.value
+        dead = []
+        for row in (self._rows[each.id] for each in entries):
+            if not (row.defunct or (row.state == State.BROKEN and (row.confirmed_dead or self._ids))):
+                if self._ids or row.state == State.BROKEN:
+                    self._choice.left["it is neither confirmed dead nor defunct"].append(row.id)
+            elif (
+                web_url(row.url) and not row.url.startswith(endpoint) and not is_ignored(self._ignoring, kind, row.url)
+            ):
+                dead.append(row)
+        dead.sort(key=lambda row: -row.uses - row.source_uses)  # the archive may stop us before the end
+        asked = {row.id: archive_address(endpoint, row.url.partition("#")[0], row.last_good_at) for row in dead}
+        captures = find_captures({asked[row.id]: row.url for row in dead}) if dead else {}
+        for row in dead:
+            if capture := captures.get(asked[row.id]):
+                yield Move(row.id, row.url, capture + "".join(row.url.partition("#")[1:]), kind)
+
+    def _replaced(self, entries: list[Entry]) -> Iterator[Move]:
+        known = {url.partition("#")[0] for url in self._owners}
+        rules = [replacement_of(old, new, known) for old, new in self._request.replace]
+        if not (self._ids or self._request.issues):
+            self._choice.replacements = rules
+        for entry in entries:
+            if new := next(filter(None, (each.of(entry.url) for each in rules)), None):
+                yield Move(entry.id, entry.url, new, None)
+
+    def _settle(self, moves: dict[int, Move]) -> None:
+        """A target may be another webref's URL, old or new. Then the links get the URL that that one ends with."""
+        choice, holders = self._choice, dict[str, int]()
+        ends = {number: self._end_of(number, moves) for number in moves}
+        # One whose own target it is takes a URL first, and the others are merged into it.
+        for move in sorted(moves.values(), key=lambda each: (ends[each.id] != each.new, self._is_foreign(each))):
+            if (end := ends[move.id]) is None:
+                choice.left["its target leads back to it"].append(move.id)
+            elif end != move.old:
+                choice.moves.append(move._replace(new=end))
+                if (holder := holders.setdefault(end, self._owners.get(end, move.id))) != move.id:
+                    choice.merges[move.id] = holder
+
+    def _is_foreign(self, move: Move) -> bool:
+        return self._owners.get(move.new) != move.id
+
+    def _end_of(self, number: int, moves: dict[int, Move]) -> str | None:
+        met = set()
+        while number in moves and number not in met:
+            met.add(number)
+            target = moves[number].new
+            if (owner := self._owners.get(target, number)) == number:
+                return target
+            number = owner
+        return None if number in met else self._entries[number].url

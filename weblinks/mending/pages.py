@@ -1,0 +1,129 @@
+"""Mends one page or stylesheet, as it is on the disk now. This is what a worker process runs."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from weblinks.core.edits import Patch, diff
+from weblinks.core.extract import Document, read_page
+from weblinks.core.fragments import has_anchor
+from weblinks.core.hosting import StaticServer
+from weblinks.core.ignoring import Ignoring
+from weblinks.core.patching import patched_page, patched_stylesheet
+from weblinks.core.relinking import Unmendable, padded_like
+from weblinks.core.resources import Role, role_of
+from weblinks.core.suggestions import AnchorSuggester, Rule
+from weblinks.core.targets import INTERNAL, WEB, FolderAddress, target_of
+from weblinks.core.urls import URL_SPACE, disk_name, resolver
+from weblinks.inventory.reading import Unreadable, page_bytes
+from weblinks.inventory.spelling import base_of
+from weblinks.mending.choosing import Choice, is_ignored
+
+Resolve = Callable[[str], str | None]
+
+
+class Mended(NamedTuple):
+    path: str
+    patch: Patch | None = None
+    diff: str = ""
+    links: int = 0
+    ids: frozenset[int] = frozenset()  # of the webrefs whose links changed
+    trouble: str | None = None
+
+
+@dataclass
+class PageMender:
+    root: Path
+    shown_root: str  # what comes before a path in the diff
+    address: FolderAddress
+    server: StaticServer
+    ignoring: Ignoring
+    choice: Choice
+    suggested: Mapping[str, Mapping[str, str]]  # by page and href
+    any_suggestion: bool  # else only those that leave a link with no fault
+    spellings: set[str]  # the hrefs that the scan saw lead to the URLs that change
+    changed: set[str]  # the pages that are not as the scan saw them
+    _anchors: dict[str, dict[str, int]] = field(default_factory=dict)
+
+    def mend(self, path: str) -> Mended | None:
+        ids: set[int] = set()
+
+        def choose(document: Document) -> dict[str, str]:
+            return self._new_hrefs(path, document, ids)
+
+        try:
+            data = self._bytes_of(path)
+            if role_of(path) is Role.PAGE:
+                patched = patched_page(data, choose, xml=_is_xml(path))
+            else:
+                patched = patched_stylesheet(data, choose)
+        except (Unreadable, Unmendable) as error:
+            return Mended(path, trouble=str(error))
+        if patched is None:
+            return None
+        patch, text, edits = patched
+        return Mended(path, patch, diff(self.shown_root + path, text, edits), len(edits), frozenset(ids))
+
+    def _new_hrefs(self, path: str, document: Document, ids: set[int]) -> dict[str, str]:
+        resolve = resolver(base_of(document, self.address.url_of(path)), document.encoding)
+        suggested, is_changed, new = self.suggested.get(path, {}), path in self.changed, {}
+        for written in set(document.hrefs):
+            href, mended = written.strip(URL_SPACE), None
+            if href in suggested:
+                mended = self._internal(href, suggested[href], resolve)
+            elif is_changed or href in self.spellings:
+                mended = self._external(href, resolve, path, ids)
+            if mended and mended != href:
+                new[written] = padded_like(written, mended)
+        return new
+
+    def _external(self, href: str, resolve: Resolve, path: str, ids: set[int]) -> str | None:
+        url = resolve(href)
+        move = url and self.choice.move_of(url)
+        if not url or not move or target_of(url, self.address)[0] != WEB:
+            return None
+        if is_ignored(self.ignoring, move.kind, url, path):
+            return None
+        ids.add(move.id)
+        schemeless = move.new.partition(":")[2]
+        return schemeless if href.startswith("//") and resolve(schemeless) == move.new else move.new
+
+    def _internal(self, href: str, suggestion: str, resolve: Resolve) -> str | None:
+        """Files may have been renamed or edited since the scan, so the suggestion is tried against the disk."""
+        if (served := self._served(resolve(href))) and self._has_fragment(served, href):
+            return None
+        if target_of(resolve(suggestion), self.address)[0] != INTERNAL:
+            return suggestion
+        if not (served := self._served(resolve(suggestion))):
+            return None
+        if self._has_fragment(served, suggestion):
+            return suggestion
+        anchor = AnchorSuggester(self._anchors_of).for_missing(suggestion, served)
+        if anchor and (self.any_suggestion or anchor.rule is Rule.LETTER_CASE):
+            return anchor.text
+        return suggestion if self.any_suggestion else None
+
+    def _served(self, url: str | None) -> str | None:
+        link_type, name = target_of(url, self.address)
+        return self.server.serve(name) if link_type == INTERNAL else None
+
+    def _has_fragment(self, path: str, href: str) -> bool:
+        fragment = href.partition("#")[2]
+        return not fragment or role_of(path) is not Role.PAGE or has_anchor(fragment, self._anchors_of(path))
+
+    def _anchors_of(self, path: str) -> dict[str, int]:
+        if path not in self._anchors:
+            try:
+                self._anchors[path] = read_page(self._bytes_of(path), xml=_is_xml(path)).anchors
+            except Unreadable:
+                self._anchors[path] = {}
+        return self._anchors[path]
+
+    def _bytes_of(self, path: str) -> bytes:
+        return page_bytes(os.path.join(self.root, disk_name(path)))
+
+
+def _is_xml(path: str) -> bool:
+    return path.lower().endswith(".xhtml")

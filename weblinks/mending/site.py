@@ -1,0 +1,108 @@
+"""Finds the site's files that may need mending, and has them read. The scan only says where to look."""
+
+import dataclasses
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from weblinks.config import Config
+from weblinks.core.hosting import StaticServer
+from weblinks.core.ignoring import Ignoring
+from weblinks.core.resources import Resource, Role, is_tester_page, role_of
+from weblinks.core.suggestions import Rule, replacement
+from weblinks.core.targets import WEB, FolderAddress
+from weblinks.inventory.folder import FolderScan
+from weblinks.inventory.workers import shared_out, worker_pool
+from weblinks.mending.choosing import Choice, Request
+from weblinks.mending.pages import Mended, PageMender
+from weblinks.sources.source import shown
+from weblinks.store import links, webrefs
+from weblinks.store.site import StoredSite, require_own_site, stored_site
+
+_READ = (Role.PAGE, Role.STYLESHEET)
+
+
+def as_scanned(config: Config) -> Config:
+    """The settings, with what the last scan had from its command line. No `root` if it was not of a folder."""
+    site = stored_site()
+    if site is None or site.root is None:
+        return dataclasses.replace(config, root=None)
+    if config.root:
+        require_own_site(StoredSite(config.root, config.base_url))
+    stored = links.resources()
+    pages = [each for each in stored if role_of(each.path) in _READ]
+    dot_files = config.dot_files or any(each.role in _READ and _is_hidden(each.path) for each in pages)
+    aside = [each.path for each in pages if each.role == Role.ASIDE and (dot_files or not _is_hidden(each.path))]
+    return dataclasses.replace(
+        config,
+        root=config.root or site.root,
+        base_url=config.base_url or site.base_url,
+        dot_files=dot_files,
+        exclude=(*config.exclude, *aside),
+    )
+
+
+def _is_hidden(path: str) -> bool:
+    return "/." in "/" + path
+
+
+def mend_site(config: Config, request: Request, choice: Choice, is_chosen: Callable[[str], bool]) -> Iterator[Mended]:
+    """In path order."""
+    suggested = _suggested(config, request)
+    if config.root is None or not (choice.urls or choice.replacements or suggested):
+        return
+    listing, scanned = FolderScan(config.root, config).listing, set(links.resources())
+    pages = [each for each in listing.resources if each.role in _READ and not is_tester_page(each.path)]
+    changed = {each.path for each in pages if each not in scanned}
+    targets = {number: url for number, (kind, url) in links.targets().items() if kind == WEB and choice.move_of(url)}
+    urls = set(targets.values())
+    users = {each.page for each in webrefs.read_uses(webrefs.ids_of(urls).values()) if each.url in urls}
+    files, shown_root = {each.path for each in listing.resources}, shown(config.root).replace("\\", "/")
+    mender = PageMender(
+        root=config.root,
+        shown_root="" if shown_root == "." else shown_root + "/",
+        address=FolderAddress(config.base_url, config.other_names),
+        server=StaticServer(files, config.index_files, listing.loops, config.extensionless),
+        ignoring=Ignoring(config.ignore),
+        choice=choice,
+        suggested=suggested,
+        any_suggestion=request.suggestions,
+        spellings={each.href for each in links.spellings_of(targets)},
+        changed=changed,
+    )
+    wanted = users | changed | suggested.keys()
+    yield from _mend_all(mender, [each for each in pages if each.path in wanted and is_chosen(each.path)])
+
+
+def _suggested(config: Config, request: Request) -> dict[str, dict[str, str]]:
+    suggested: dict[str, dict[str, str]] = defaultdict(dict)
+    if request.suggestions or not (request.is_one_job or request.ids):
+        for problem in Ignoring(config.ignore).kept(filter(replacement, links.problems())):
+            found = replacement(problem)
+            is_wanted = (
+                found and request.wants(problem.kind) and (request.suggestions or found.rule is Rule.LETTER_CASE)
+            )
+            if found and is_wanted and problem.href:
+                suggested[problem.page][problem.href] = found.text
+    return dict(suggested)
+
+
+def _mend_all(mender: PageMender, pages: Sequence[Resource]) -> Iterator[Mended]:
+    groups, workers = shared_out(pages)
+    if not workers:
+        yield from filter(None, (mender.mend(each.path) for each in pages))
+        return
+    with worker_pool(workers, partial(_start_worker, mender)) as pool:
+        for batch in pool.map(_mend_in_worker, groups):
+            yield from batch
+
+
+_worker_mender: list[PageMender] = []
+
+
+def _start_worker(mender: PageMender) -> None:
+    _worker_mender.append(mender)
+
+
+def _mend_in_worker(pages: Sequence[Resource]) -> list[Mended]:
+    return list(filter(None, (_worker_mender[0].mend(each.path) for each in pages)))
