@@ -71,7 +71,7 @@ def test_a_list_as_windows_saves_it_is_tested_afresh(project, site, encoding):
     crawl(project, "urls=a.txt")
     assert states(project) == {site.url(): "ok", site.url("/a,b"): "broken"}
     site.routes["/a,b"] = linking()
-    crawl(project)
+    assert crawl(project).stderr.splitlines()[-1].startswith("Next:")
     assert set(states(project).values()) == {"ok"}
     assert project.run("backlinks", site.url()).stdout.startswith("(a.txt):3:")
 

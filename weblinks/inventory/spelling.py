@@ -69,6 +69,7 @@ class _Folder(dict[str, int]):
     def spell(self, hrefs: list[str], resolve: Callable[[str], str | None]) -> list[int]:
         self._resolve = resolve
         spellings = list(map(self.__getitem__, hrefs))
+        del self._resolve  # it holds a URL of can_ada, which complains at exit of any that a frozen cycle keeps
         while self._for_this_page_only:
             del self[self._for_this_page_only.pop()]
         return spellings
