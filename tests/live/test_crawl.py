@@ -281,6 +281,7 @@ def test_the_other_commands_work_on_its_store(project, web, tmp_path):
     assert f'href="{site.url("/d/a?n=1")}"' in written
     assert "add -i" in project.run("audit", status=2).stderr
     assert "there is none" in project.run("audit", "-i", "-x", "--beside", status=2).stderr
+    assert "The site is live" in project.run("fix").stderr
     assert "not kept" in project.run("audit", "site").stderr
     for other in ("root=site", f"url={site.url('/e/')}", f"url={web.add({}).url()}"):
         assert "--db" in crawl(project, other, status=2).stderr

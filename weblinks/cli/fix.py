@@ -66,6 +66,8 @@ def command(
     """
     gc.set_threshold(100_000)  # planning makes next to no cycles
     config = settings.load()
+    if config.is_live:
+        say("The site is live, so its pages cannot be mended from here: only the register and the sources can.")
 
     def find_captures(asked: Mapping[str, str]) -> Mapping[str, str]:
         from weblinks.crawling import captures

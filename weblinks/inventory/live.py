@@ -3,6 +3,7 @@
 Pages wait in a temporary file until the crawl ends, so that the store is locked for seconds and not for hours.
 """
 
+import gc
 import pickle
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -76,7 +77,8 @@ class LiveInventory:
 
     def items(self, starts: Iterable[str], *, whole: bool, all_read: bool) -> Iterator[object]:
         self._flush()
-        self._by_content.clear()
+        del self._builder, self._by_content
+        gc.collect()  # judging needs their memory, and the builder holds a cycle
         resources = [each._replace(path=self._renamed.get(name, name)) for name, each in self._resources.items()]
         yield ScanStarted(sorted(resources), set(), "live")
         self._spool.seek(0)
