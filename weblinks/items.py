@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from weblinks.core.hosting import Hosting
+from weblinks.core.opinions import Opinion
 from weblinks.core.resources import Problem, Resource
 from weblinks.core.targets import Target
 from weblinks.core.verdicts import Verdict
@@ -79,6 +80,8 @@ class CheckResult(NamedTuple):
     seconds: float
     tries: int
     checked_at: str
+    opinion: Opinion | None = None  # when a browser has just given the verdict
+    repeated: bool = False  # the verdict is an earlier opinion, which is no further proof
 
 
 @dataclass

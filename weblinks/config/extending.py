@@ -28,5 +28,5 @@ class PluginKeys:
 @dataclass(frozen=True)
 class BrowserKeys:
     browser_path: Path | None = None
-    browser_tabs: Count = 3
-    browser_wait: Seconds = 5
+    browser_tabs: Count = 4
+    browser_wait: Seconds = 6

@@ -89,14 +89,17 @@ def _disguised(seen: Observation, controls: Controls) -> Finding | None:
 
 
 def _lost_fragment(seen: Observation, fragment: str) -> Finding | None:
+    lacks = lacks_anchor(seen, fragment)
+    return (Issue.FRAGMENT_NOT_FOUND, f"the page loads, but has no anchor #{fragment}") if lacks else None
+
+
+def lacks_anchor(seen: Observation, fragment: str) -> bool:
     page = seen.reply.page
     # A fragment that a redirect gave takes the place of the link's own.
     if page is None or not seen.reply.complete or not needs_anchor(fragment) or "#" in seen.final:
-        return None
+        return False
     spellings = (fragment, f"user-content-{fragment}", f"user-content-{fragment.lower()}")
-    if any(has_anchor(each, page.anchors) for each in spellings):
-        return None
-    return Issue.FRAGMENT_NOT_FOUND, f"the page loads, but has no anchor #{fragment}"
+    return not any(has_anchor(each, page.anchors) for each in spellings)
 
 
 def _movement(seen: Observation) -> Finding:

@@ -46,6 +46,10 @@ def is_home(url: str) -> bool:
     return bool(_HOME.fullmatch(address_of(url).path))
 
 
+def is_error_title(text: str) -> bool:
+    return names_match(text, _ERROR_TITLE)
+
+
 def was_diverted(seen: Observation) -> bool:
     """Whether a deep link was redirected to another path, without a fragment to say where in it."""
     if not seen.chain or "#" in seen.final or is_home(seen.url):
@@ -100,7 +104,8 @@ def _says_not_found(seen: Observation, page: Page, controls: Controls) -> bool:
     sent_to_error = was_diverted(seen) and bool(_ERROR_PATH.search(address_of(seen.final).path))
     if named and not names_match(page.title, _ERROR_TITLE) and page.content.scripted:
         # A script-built page may hold such a heading in reserve, on its home page as on any other.
-        named = not is_home(seen.final) and not _alike(seen, controls.home)
+        is_shown = _words(page.heading) <= _words(page.content.text)  # it may be a string in a script
+        named = is_shown and not is_home(seen.final) and not _alike(seen, controls.home)
     if named and (sent_to_error or _shares_name(seen, controls.made_up)):
         return True
     # An article may have such a title, so the page must say little else.

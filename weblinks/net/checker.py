@@ -3,7 +3,10 @@
 import asyncio
 import secrets
 import string
+from collections.abc import Callable, Coroutine
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 from weblinks.core.addresses import address_of
 from weblinks.core.link_classes import LinkClass, extension_of
@@ -15,12 +18,16 @@ from weblinks.net.bodies import ANCHORS, GLANCE
 from weblinks.net.client import Client
 from weblinks.net.following import follow
 
+Fetch = Callable[[str], Coroutine[Any, Any, Observation]]
+
 _MOST_KEPT = 1_000  # control pages, each of up to a few hundred KB
 
 
 class Checker:
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, fetch: Fetch | None = None) -> None:
+        """`fetch` gets the control pages, in place of a plain request."""
         self._client = client
+        self._fetch: Fetch = fetch or partial(follow, client)
         self._made_up_path = "/weblinks-probe-" + "".join(secrets.choice(string.ascii_lowercase) for _ in range(12))
         self._honest: set[str] = set()  # hosts whose answer to an unknown path is an error, and so no evidence
         self._controls: dict[tuple[str, str], asyncio.Task[Observation]] = {}
@@ -72,7 +79,7 @@ class Checker:
     async def _control(self, url: str, path: str) -> Observation:
         """Asked once a host. The path is at the root: deeper down, many sites ignore a made-up last part."""
         key = (_site(url), path)
-        task = self._controls.pop(key, None) or asyncio.create_task(follow(self._client, address_of(url).origin + path))
+        task = self._controls.pop(key, None) or asyncio.create_task(self._fetch(address_of(url).origin + path))
         self._controls[key] = task  # the last used comes last
         if len(self._controls) > _MOST_KEPT and self._controls[oldest := next(iter(self._controls))].done():
             del self._controls[oldest]

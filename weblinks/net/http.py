@@ -115,11 +115,9 @@ class HttpHandler(BaseDownloadHandler):
         address, headers = address_of(request.url), dict(self._headers)
         if userinfo := request.meta.get("userinfo") or address.userinfo:
             user, _, password = userinfo.partition(":")
-            headers["Authorization"] = _basic(unquote_to_bytes(f"{user}:{password}"))
+            headers["Authorization"] = basic(unquote_to_bytes(f"{user}:{password}"))
         if (named := self._named.get(address.host)) and not request.meta.get("downgraded"):
-            if named.username is not None:
-                headers["Authorization"] = _basic(f"{named.username}:{named.password}".encode())
-            headers |= named.headers
+            headers |= credentials_of(named)
         for name, values in request.headers.items():
             if values:
                 title, value = name.decode().title(), b", ".join(values).decode(errors="replace")
@@ -154,5 +152,11 @@ class HttpHandler(BaseDownloadHandler):
         await asyncio.gather(*(session.close() for session in self._sessions.values()))
 
 
-def _basic(credentials: bytes) -> str:
+def credentials_of(host: HostKeys) -> dict[str, str]:
+    """The headers that are for that host alone."""
+    login = {} if host.username is None else {"Authorization": basic(f"{host.username}:{host.password}".encode())}
+    return login | host.headers
+
+
+def basic(credentials: bytes) -> str:
     return "Basic " + b64encode(credentials).decode()

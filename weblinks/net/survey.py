@@ -14,16 +14,17 @@ from weblinks.items import CheckResult
 from weblinks.net.checker import Checker
 from weblinks.net.client import Client
 from weblinks.net.following import follow
+from weblinks.net.review import Review
 
 _TICK = 0.5  # seconds between batches: the most that a kill can lose
 _WITNESSES = 4
 
 
 class Survey:
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, review: Review) -> None:
         self.outage: str | None = None  # what showed that the fault is ours
         self.checked = 0
-        self._client, self._checker = client, Checker(client)
+        self._client, self._checker, self._review = client, Checker(client), review
         # By URL. Webrefs that differ only in their fragment share a request; all but the first are in `_more`.
         self._first: dict[str, tuple[int, str]] = {}
         self._more: dict[str, list[tuple[int, str]]] = {}
@@ -73,6 +74,7 @@ class Survey:
                 each.cancel()
             await asyncio.wait([work])
             await self._checker.close()
+            await self._review.close()
         if work.cancelled():  # there is no time left to ask witnesses
             self.outage = self._watch.trouble(ended=True)
         else:
@@ -135,12 +137,14 @@ class Survey:
             CheckResult(number, own, judge(seen, static, fragment, controls), round(seen.seconds, 3), seen.tries, stamp)
             for (number, own), fragment in zip(webrefs, fragments, strict=True)
         ]
+        issue = results[0].verdict.issue
+        results = [await self._review.of(each, seen) for each in results]
         self.checked += len(results)
         if not seen.chain and seen.reply.failure in (Failure.PRIVATE, Failure.INVALID, Failure.IGNORED):
             self._watch.add_unasked(results)
             return
         host = address_of(url).host
-        replaced = host in self._loaded_before and results[0].verdict.issue in (Issue.SOFT_404, Issue.BLOCKED)
+        replaced = host in self._loaded_before and issue in (Issue.SOFT_404, Issue.BLOCKED)
         sign = outages.symptom(seen, controls if replaced else None)
         self._watch.add(host, sign, results, time.monotonic())
         if sign is None and seen.reply.status:

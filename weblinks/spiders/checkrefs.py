@@ -10,12 +10,15 @@ from weblinks.core.addresses import address_of
 from weblinks.core.errors import UserError
 from weblinks.core.text import counted
 from weblinks.items import CheckBatch
+from weblinks.net.browser.finding import find_browser
 from weblinks.net.client import CLIENT_SETTINGS, Client
+from weblinks.net.review import Review
 from weblinks.net.survey import Survey
 from weblinks.spiders import check_messages as messages
 from weblinks.spiders.base import WeblinksSpider
 from weblinks.store import checks, rulings, selection, webrefs
 from weblinks.store.connection import open_store
+from weblinks.store.opinions import read_opinions
 from weblinks.store.runs import exclusive_run
 
 
@@ -27,11 +30,18 @@ class CheckrefsSpider(WeblinksSpider):
     Arguments = selection.Criteria
 
     def open(self, held: ExitStack) -> None:
+        program = find_browser(self.config.browser_path) if self.arguments.browser else None
         held.enter_context(open_store(self.config.db))
         self.run_id = held.enter_context(exclusive_run("check"))
         self._patience = 2 if self.arguments.mode == "timeouts" else 1
         self._client = Client(self.config, patience=self._patience)
-        self._survey = Survey(self._client)
+        self._browser = None
+        if program:
+            from weblinks.net.browser.process import Browser  # it needs Playwright
+
+            self._browser = Browser(program, self.config, self._client.scheduler, self._patience)
+        self._review = Review(self._client, read_opinions(), self._browser, every_page=bool(self.arguments.ids))
+        self._survey = Survey(self._client, self._review)
         self._skipped: Counter[str] = Counter()
         self._selected = self._failing = self._recorded = 0
         self._interrupted = False
@@ -54,6 +64,8 @@ class CheckrefsSpider(WeblinksSpider):
     async def start(self) -> AsyncIterator[object]:
         self.say(messages.opening(self.arguments, self.config, self._patience, self._selected, self._skipped))
         self._client.connect(self.crawler)
+        if self._browser and self._selected:
+            await self._browser.start()  # one that cannot must say so before any work
         async for item in self.in_turn(self._items()):
             yield item
         if self._interrupted:
@@ -70,6 +82,10 @@ class CheckrefsSpider(WeblinksSpider):
                     yield CheckBatch(results)
                     self._recorded += len(results)
 
+    async def closed(self, reason: str) -> None:
+        if self._browser:
+            await self._browser.close()
+
     def wind_down(self) -> bool:
         self._interrupted = True
         self._survey.stop()
@@ -79,6 +95,9 @@ class CheckrefsSpider(WeblinksSpider):
         lines = messages.changed(checks.changes(self.run_id)) if self._recorded else []
         states = ", ".join(f"{number:,} {state}" for state, number in webrefs.count_by_state().items())
         lines.append(f"Checked {counted(self._recorded, 'webref')}. In use: {states or 'none'}.")
+        if self._browser:
+            opened = counted(self._review.opened, "link")
+            lines.append(f"A browser opened {opened}, and changed the verdict of {self._review.changed:,}.")
         if self.not_reached:
             lines.append(messages.unfinished(self.not_reached, self.config.max_runtime))
         if overdue := rulings.overdue_manual_checks(clock.now()):

@@ -1,6 +1,6 @@
 """Records the results of checks, and tells what they changed. A check never overwrites a ruling."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import orjson
@@ -8,6 +8,7 @@ import orjson
 from weblinks.core.verdicts import State
 from weblinks.items import CheckResult
 from weblinks.store.connection import rows, transaction, write_many
+from weblinks.store.opinions import record_opinions
 
 
 class Changes(NamedTuple):
@@ -36,18 +37,19 @@ def changes(run: int | None = None) -> Changes:
     return found
 
 
-def record(results: Iterable[CheckResult], run: int) -> None:
+def record(results: Sequence[CheckResult], run: int) -> None:
     values = [
         (
             *(each.webref_id, each.url, each.checked_at, each.verdict.state, each.verdict.issue, each.verdict.detail),
             *(each.verdict.status, each.verdict.returned_url, each.seconds, run, each.tries),
             orjson.dumps(each.verdict.chain).decode() if each.verdict.chain else None,
-            each.verdict.permanent,
+            *(each.verdict.permanent, not each.repeated),
         )
         for each in results
     ]
     # The URL is compared because its owner may have edited it while the check ran.
     with transaction():
+        record_opinions(results)
         write_many(
             """INSERT INTO past_check (webref_id, state_before, checked_at, state, issue, detail, status,
                                        returned_url, seconds, run_id)
@@ -61,7 +63,7 @@ def record(results: Iterable[CheckResult], run: int) -> None:
                                          THEN coalesce(failing_since, ?3) END,
                     last_good_at = CASE WHEN ?4 IN ('{State.OK}', '{State.MOVED}') THEN ?3 ELSE last_good_at END,
                     broken_since = CASE WHEN ?4 = '{State.BROKEN}' THEN coalesce(broken_since, ?3) END,
-                    broken_count = CASE WHEN ?4 = '{State.BROKEN}' THEN broken_count + 1 ELSE 0 END
+                    broken_count = CASE WHEN ?4 = '{State.BROKEN}' THEN broken_count + ?14 ELSE 0 END
                 WHERE id = ?1 AND url = ?2""",
             values,
         )

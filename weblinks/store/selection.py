@@ -44,6 +44,7 @@ class Criteria:
     ids: tuple[Annotated[str, _checked_range], ...] = ()
     match: str = ""
     ruled: bool = False  # take Manual Check OK and defunct webrefs too
+    browser: bool = False  # ask a browser for a second opinion
 
 
 class Candidate(NamedTuple):
