@@ -69,5 +69,5 @@ def test_an_app_that_answers_every_path_is_compared_with_its_own_error_page(proj
                 ?? '<h1>Sivua ei ole</h1>Hups'"""
     host = web.add(scripted(script))
     register(project, [host.url("/on"), host.url("/poissa")], SETTINGS)
-    checkrefs(project, web, "browser=1")
+    project.run("check", "--browser", status=1)
     assert issues(project) == {host.url("/on"): "", host.url("/poissa"): "Soft 404"}

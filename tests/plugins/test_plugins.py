@@ -1,12 +1,14 @@
 """Users' own item pipelines, through the real command."""
 
 import json
+import re
 import signal
 import time
 
 import pytest
 
 from tests.support.project import links_to
+from tests.support.web import OK, Reply, Web, redirect
 
 PIPELINES = """
 import asyncio, json, pathlib, sqlite3, sys, time
@@ -176,3 +178,32 @@ def test_a_wrong_name_is_one_line_before_any_work(project, name, message):
 def test_audit_runs_no_plugin(project):
     use(project, "Raises")
     project.run("audit")
+
+
+def test_a_live_crawl_gives_status_and_headers_and_a_partial_one_keeps_the_sitemap(project, tmp_path):
+    with Web(tmp_path) as web:
+        dated = {"Last-Modified": "Sun, 09 Sep 2001 01:46:40 GMT"}
+        host = web.add(
+            {
+                "/docs/": Reply(headers=dated, body=links_to("a?x=1&amp;y=2", "hidden", "gone", "old").encode()),
+                "/docs/a?x=1&y=2": OK,
+                "/docs/hidden": Reply(headers={"X-Robots-Tag": "noindex"}, body=OK.body),
+                "/docs/old": redirect(301, "/docs/"),
+            }
+        )
+        (project.folder / "mine.py").write_text(PIPELINES)
+        project.configure('plugins = ["mine.Recorder", "weblinks.plugins.Sitemap"]')
+        crawl = ("crawl", "site", "-a", f"url={host.url('/docs/')}")
+        project.run(*crawl)
+        pages = {each["url"]: each for each in recorded(project)["items"]}
+        top = pages[host.url("/docs/")]
+        assert (len(pages), top["status"], len(top["links"])) == (3, 200, 4)
+        assert top["headers"]["last-modified"] == dated["Last-Modified"]
+        sitemap = (project.report / "sitemap.xml").read_text()
+        assert re.findall("<url>(.*)</url>", sitemap) == [
+            f"<loc>{host.url('/docs/')}</loc><lastmod>2001-09-09</lastmod>",
+            f"<loc>{host.url('/docs/a?x=1&amp;y=2')}</loc>",
+        ]
+        assert "stays as it was" in project.run(*crawl, "-s", "WEBLINKS_MAX_LINKS=1").stderr
+    assert recorded(project)["outcome"] == "incomplete"
+    assert (project.report / "sitemap.xml").read_text() == sitemap

@@ -25,6 +25,7 @@ from weblinks.store.connection import open_store
 @click.option("--sitemap", multiple=True, metavar="URL", help="A sitemap, whose entries are start URLs too.")
 @click.option("--mode", metavar="MODE", help="Which webrefs to check: full, new, timeouts or failing. [default: full]")
 @click.option("--recent", metavar="DAYS", help="For how long a pass stands; 0 checks everything again. [default: 10]")
+@click.option("--browser", is_flag=True, help="Open doubtful links in Chrome, Edge or Chromium for a second opinion.")
 @click.option("--dot-files", is_flag=True, help="Read dot-files as pages too (never .git).")
 @click.option("--moved", is_flag=True, help="It is this store's site, in a new place.")
 @with_gate
@@ -37,6 +38,7 @@ def command(
     sitemap: tuple[str, ...],
     mode: str | None,
     recent: str | None,
+    browser: bool,
     dot_files: bool,
     moved: bool,
 ) -> None:
@@ -57,6 +59,11 @@ def command(
     choice = {name: value for name, value in (("mode", mode), ("recent", recent)) if value is not None}
     if choice:  # a slip must not wait for the scan
         converted(spider_named("checkrefs").Arguments, choice, "option", Path.cwd())
+    if browser:
+        from weblinks.net.browser.finding import find_browser
+
+        find_browser(config.browser_path)
+        choice["browser"] = "1"
     scan = crawl("site", config, {"moved": moved}, quiet=gate.quiet)
     gate.say(*scan.summary)
     beside: dict[str, object] = {}

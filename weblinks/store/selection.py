@@ -77,7 +77,8 @@ def select(criteria: Criteria, now: datetime, skipped: Counter[str]) -> Iterator
     for first, last in ranges:
         if not rows("SELECT 1 FROM webref WHERE id BETWEEN ? AND ?", first, last).fetchone():
             raise UserError(f"There is no webref {first if first == last else f'from {first} to {last}'}.")
-    since = (clock.stamp(now - stands), clock.stamp(now - min(stands, timedelta(hours=1))))
+    failure_stands = min(stands, timedelta(hours=0 if criteria.browser else 1))  # a browser may know better at once
+    since = (clock.stamp(now - stands), clock.stamp(now - failure_stands))
     pattern = "%" + re.sub(r"[\\%_]", r"\\\g<0>", criteria.match).replace("*", "%") + "%"
     for row in rows(query, as_json(ranges), criteria.ruled, criteria.mode, bool(stands), *since, pattern):
         if row[-1]:

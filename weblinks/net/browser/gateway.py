@@ -72,10 +72,12 @@ class Gateway:
                 return
             self._failures.pop(place, None)
             with closing(far[1]):
+                is_one_request = False
                 if proxy and scheme == "http":
                     first = _for_a_proxy(first + await reader.readuntil(b"\r\n\r\n"), URL(proxy), place)
+                    is_one_request = True
                 far[1].write(first)
-                await asyncio.gather(_relay(reader, far[1]), _relay(far[0], writer))
+                await asyncio.gather(_relay(reader, far[1]), _relay(far[0], writer, last_reply=is_one_request))
 
     async def _directly(self, place: _Place) -> _Streams:
         *others, last = await self._guard.resolve(*place)
@@ -112,8 +114,10 @@ async def _wanted_place(reader: asyncio.StreamReader, writer: asyncio.StreamWrit
     return host.decode("ascii").strip("[]"), int.from_bytes(await reader.readexactly(2))
 
 
-async def _relay(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+async def _relay(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, *, last_reply: bool = False) -> None:
     with closing(writer), suppress(OSError):
+        if last_reply:  # of two such headers, Chromium heeds the first
+            writer.write(await reader.readuntil(b"\n") + b"Connection: close\r\n")
         while (data := await reader.read(65_536)) and not writer.is_closing():
             writer.write(data)
             await writer.drain()
