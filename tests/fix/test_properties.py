@@ -18,6 +18,7 @@ OTHERS = [OLD + "0", "http://a.example/p", "http://b.example/", "index.html"]
 NEW = st.sampled_from(
     ["https://a.example/p?x=1&y=2", "http://b.example/", "https://c.example/it's(1)?a&copy;b=&lt", "http://a.example/q"]
 )
+USES = "SELECT webref_id, page, line, url FROM web_links ORDER BY page, line, url"
 LINKS = [
     '<a href="{}">é',
     "<A\r\nHREF = '{}' >x</A>",
@@ -75,7 +76,9 @@ def test_a_rescan_finds_the_intended_links_and_undo_is_the_identity(contents, ne
         project.scan()
         files, found, register = snapshot(project.site), hrefs(project), register_of(project)
         assert "Skipped" not in project.run("fix", "--replace", OLD, new, "--write").stderr
+        at_once = hrefs(project), project.rows(USES)
         project.scan()
+        assert (hrefs(project), project.rows(USES)) == at_once
         assert hrefs(project) == sorted((page, line, new if href == OLD else href) for page, line, href in found)
         project.run("undo")
         assert (snapshot(project.site), hrefs(project), register_of(project)) == (files, found, register)

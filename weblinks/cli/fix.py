@@ -85,7 +85,7 @@ def command(
         if write and (fix.changes or fix.moves):
             fix.write()
     _say_outcome(fix, write)
-    if write and fix.pages:
+    if write and fix.needs_scan:
         rescan(config)
 
 

@@ -30,8 +30,9 @@ def command(settings: Settings, skip_edited: bool) -> None:
     if undone is None:
         say("Nothing to undo.")
         return
-    entry, outcome, left = undone
-    say(f"Restored {amounts(outcome.files, outcome.cells)} from the {entry.command} of {entry.started_at} UTC.")
+    entry, outcome, register, left = undone
+    restored = amounts(outcome.files, outcome.cells) + (", and the register," if register else "")
+    say(f"Restored {restored} from the {entry.command} of {entry.started_at} UTC.")
     for each in left:
         say(f"Left alone: {each}")
     if entry.command == "fix" and outcome.files:

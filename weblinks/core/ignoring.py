@@ -37,6 +37,8 @@ class Ignoring:
         self._used: set[int] = set()
 
     def kept(self, problems: Iterable[Problem]) -> list[Problem]:
+        if not self._rules:
+            return list(problems)
         matching, kept = cache(self._matching), []
         for problem in problems:
             kind, page, _, href, fragment, target, _, _ = problem

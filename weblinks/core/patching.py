@@ -8,7 +8,7 @@ from typing import NamedTuple
 import turbohtml.detect  # noqa: F401  # it registers the parser's own decoders, as the codecs `whatwg-*`
 from w3lib.encoding import read_bom, resolve_encoding
 
-from weblinks.core.edits import Edit, Patch, Splice, patch_of
+from weblinks.core.edits import Edit, Patch, Splice, applied, patch_of
 from weblinks.core.embedded import css_urls
 from weblinks.core.extract import Document, decode_stylesheet, parse_page
 from weblinks.core.relinking import PageLinks, Unmendable, css_edits
@@ -34,8 +34,9 @@ def patched_page(data: bytes, choose: Chooser, *, xml: bool = False) -> Patched 
         return None
     file = _File(data, f"whatwg-{encoding}", resolve_encoding(encoding) or "ascii")
     patched = file.patched(links.edits(file.text, new, file.encoder))
-    after = parse_page(patched.patch.applied_to(data), xml=xml)
-    _require_only(new, links.hrefs, PageLinks(after).hrefs)
+    # A second parse is a third of the time, and an `a` needs none: its new value was read back as it was made.
+    if not (new.keys().isdisjoint(links.other_hrefs) and file.is_plainly(patched)):
+        _require_only(new, links.hrefs, PageLinks(parse_page(patched.patch.applied_to(data), xml=xml)).hrefs)
     return patched
 
 
@@ -66,6 +67,14 @@ class _File:
 
     def patched(self, edits: list[Edit]) -> Patched:
         return Patched(patch_of(self._data, list(self._splices(edits))), self.text, edits)
+
+    def is_plainly(self, patched: Patched) -> bool:
+        """Whether the patched bytes read as the edited text, and no changed byte bears on its encoding."""
+        patch, text, edits = patched
+        is_ascii = all(each.old.isascii() and each.new.isascii() for each in patch.splices)
+        return is_ascii and self._decode(patch.applied_to(self._data)[self._start :], "replace")[0] == applied(
+            text, edits
+        )
 
     def _splices(self, edits: Sequence[Edit]) -> Iterator[Splice]:
         read, offset = 0, self._start

@@ -31,7 +31,8 @@ class PageLinks:
         self._anchors = tree.find_all("a", href=True)
         self._anchor_hrefs = cast("list[str]", list(map(Element.attr, self._anchors, repeat("href"))))
         self._others = list(other_holders(tree))
-        self.hrefs = self._anchor_hrefs + [each.url for holder in self._others for each in _urls_in(holder)]
+        self.other_hrefs = [each.url for holder in self._others for each in _urls_in(holder)]
+        self.hrefs = self._anchor_hrefs + self.other_hrefs
 
     def edits(self, text: str, new: Mapping[str, str], encoding: str) -> list[Edit]:
         """One for each link in the source `text` whose href is a key of `new`."""
@@ -39,7 +40,7 @@ class PageLinks:
         for element, href in zip(self._anchors, self._anchor_hrefs, strict=True):
             if href in new and element.source_location:  # without one, it is the parser's copy of an unclosed `a`
                 edits.update(source.edits((element, "href", href), new))
-        for holder in self._others:
+        for holder in () if new.keys().isdisjoint(self.other_hrefs) else self._others:
             if any(each.url in new for each in _urls_in(holder)):
                 edits.update(source.edits(holder, new))
         return sorted(edits)

@@ -20,6 +20,7 @@ from weblinks.core.urls import URL_SPACE, disk_name, resolver
 from weblinks.inventory.reading import Unreadable, page_bytes
 from weblinks.inventory.spelling import base_of
 from weblinks.mending.choosing import Choice, is_ignored
+from weblinks.store.relinks import Relink
 
 Resolve = Callable[[str], str | None]
 
@@ -30,7 +31,16 @@ class Mended(NamedTuple):
     diff: str = ""
     links: int = 0
     ids: frozenset[int] = frozenset()  # of the webrefs whose links changed
+    # How the inventory is to follow; None if only a scan can tell.
+    relinks: list[Relink] | None = None
     trouble: str | None = None
+
+
+@dataclass
+class _Findings:
+    ids: set[int] = field(default_factory=set)
+    relinks: list[Relink] = field(default_factory=list)
+    is_internal: bool = False  # whether a link changes that leads, or will lead, into the site
 
 
 @dataclass
@@ -48,10 +58,10 @@ class PageMender:
     _anchors: dict[str, dict[str, int]] = field(default_factory=dict)
 
     def mend(self, path: str) -> Mended | None:
-        ids: set[int] = set()
+        found = _Findings()
 
         def choose(document: Document) -> dict[str, str]:
-            return self._new_hrefs(path, document, ids)
+            return self._new_hrefs(path, document, found)
 
         try:
             data = self._bytes_of(path)
@@ -64,31 +74,38 @@ class PageMender:
         if patched is None:
             return None
         patch, text, edits = patched
-        return Mended(path, patch, diff(self.shown_root + path, text, edits), len(edits), frozenset(ids))
+        joins_lines = any(each in text[start:end] for start, end, _ in edits for each in "\r\n")
+        relinks = None if found.is_internal or joins_lines or path in self.changed else found.relinks
+        shown = diff(self.shown_root + path, text, edits)
+        return Mended(path, patch, shown, len(edits), frozenset(found.ids), relinks)
 
-    def _new_hrefs(self, path: str, document: Document, ids: set[int]) -> dict[str, str]:
+    def _new_hrefs(self, path: str, document: Document, found: _Findings) -> dict[str, str]:
         resolve = resolver(base_of(document, self.address.url_of(path)), document.encoding)
         suggested, is_changed, new = self.suggested.get(path, {}), path in self.changed, {}
         for written in set(document.hrefs):
             href, mended = written.strip(URL_SPACE), None
             if href in suggested:
                 mended = self._internal(href, suggested[href], resolve)
+                found.is_internal |= bool(mended)
             elif is_changed or href in self.spellings:
-                mended = self._external(href, resolve, path, ids)
+                mended = self._external(href, resolve, path, found)
             if mended and mended != href:
                 new[written] = padded_like(written, mended)
         return new
 
-    def _external(self, href: str, resolve: Resolve, path: str, ids: set[int]) -> str | None:
+    def _external(self, href: str, resolve: Resolve, path: str, found: _Findings) -> str | None:
         url = resolve(href)
         move = url and self.choice.move_of(url)
         if not url or not move or target_of(url, self.address)[0] != WEB:
             return None
         if is_ignored(self.ignoring, move.kind, url, path):
             return None
-        ids.add(move.id)
         schemeless = move.new.partition(":")[2]
-        return schemeless if href.startswith("//") and resolve(schemeless) == move.new else move.new
+        mended = schemeless if href.startswith("//") and resolve(schemeless) == move.new else move.new
+        found.ids.add(move.id)
+        found.relinks.append(Relink(href, url, mended, move.new))
+        found.is_internal |= target_of(move.new, self.address)[0] != WEB
+        return mended
 
     def _internal(self, href: str, suggestion: str, resolve: Resolve) -> str | None:
         """Files may have been renamed or edited since the scan, so the suggestion is tried against the disk."""

@@ -23,6 +23,7 @@ from weblinks.sources.locating import Say
 from weblinks.sources.source import Passage, Source, shown
 from weblinks.store import links, webrefs
 from weblinks.store.journal import Change
+from weblinks.store.relinks import Relink, relink
 
 
 @dataclass
@@ -38,7 +39,8 @@ class Fix:
     moves: list[Move] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     links: int = 0
-    pages: int = 0  # and stylesheets
+    needs_scan: bool = False  # after `write`, to make the inventory true again
+    _relinks: dict[str, list[Relink]] = field(default_factory=dict)
     _ids: set[int] = field(default_factory=set)  # of the webrefs whose links change
 
     def __post_init__(self) -> None:
@@ -60,6 +62,8 @@ class Fix:
     def write(self) -> None:
         root, sources = self.config.root, self.sources
         writer.write("fix", self.changes, root=root, sources=sources, edit_register=lambda: make_moves(self.moves))
+        if self._relinks and not self.needs_scan:
+            relink(self._relinks)
 
     def _used_in_paths(self) -> set[int]:
         is_chosen = cache(self._is_chosen_page)
@@ -100,9 +104,12 @@ class Fix:
                 self.changes.append(Change(Path(real), mended.patch))
                 self.links += mended.links
                 self._ids |= mended.ids
-            elif first.patch != mended.patch:
-                self._skip(Path(file), f"it is the same file as {first.path}, and is mended as that")
-        self.pages = len(by_file)
+                self._relinks[mended.path] = mended.relinks or []
+                self.needs_scan |= mended.relinks is None or real != real_root + mended.path.replace("/", os.sep)
+            else:
+                self.needs_scan = True
+                if first.patch != mended.patch:
+                    self._skip(Path(file), f"it is the same file as {first.path}, and is mended as that")
 
     def _plan_sources(self) -> None:
         taken = {each.path for each in self.changes}  # a file takes one patch a run, and a page may be a source too
@@ -110,6 +117,8 @@ class Fix:
         plan = planning.plan(chosen, self._source_edits, self.say, self.show)
         self.changes += plan.changes
         self.links += plan.edits
+        if root := self.config.root and self.config.root.resolve():
+            self.needs_scan |= any(each.path.is_relative_to(root) for each in plan.changes)
 
     def _source_edits(self, contents: Contents, passage: Passage) -> list[Edit]:
         def new_url(url: str) -> str | None:

@@ -25,6 +25,7 @@ from weblinks.store.runs import exclusive_run, finish_run
 class Undone(NamedTuple):
     entry: Entry
     outcome: Outcome
+    register: bool  # whether edits to it were reversed
     left: list[str]  # what could not be restored, and why
 
 
@@ -79,7 +80,8 @@ def undo(*, skip_edited: bool = False) -> Undone | None:
         outcome = replacing.apply(_inverses(journal.changes_of(entry.id)))
         left = [f"{_name_of(each)} was edited, moved or deleted since." for each in outcome.misfits]
         with transaction():
-            left += _revert_register(entry)
+            refusals = _revert_register(entry)
+            left += refusals
             journal.keep_only(entry.id, _inverses(outcome.misfits))
             journal.set_finished(entry.id, True)
             if skip_edited or not left:
@@ -88,7 +90,7 @@ def undo(*, skip_edited: bool = False) -> Undone | None:
         with suppress(UserError):  # a table that can no longer be read must not hide what was restored
             map_sources(Source.from_description(each, folder) for each in entry.sources)
         finish_run(run, {"files": outcome.files, "cells": outcome.cells})
-    return Undone(entry, outcome, left)
+    return Undone(entry, outcome, bool(entry.register_edits) and not refusals, left)
 
 
 def _revert_register(entry: Entry) -> list[str]:
