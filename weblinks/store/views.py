@@ -44,9 +44,10 @@ VIEWS = {
     """,
     # A use of a merged webref is also a use of the one that it decodes to.
     "webrefs_in_use": f"""
-        WITH used(id) AS (SELECT t.webref_id FROM {_PAGE_USES} UNION SELECT webref_id FROM source_use)
-        SELECT id FROM webref WHERE id IN used
-        UNION SELECT merged_into FROM webref WHERE id IN used AND merged_into IS NOT NULL
+        WITH used AS (SELECT id, merged_into FROM webref w
+                      WHERE EXISTS (SELECT 1 FROM {_PAGE_USES} WHERE t.webref_id = w.id)
+                         OR EXISTS (SELECT 1 FROM source_use WHERE webref_id = w.id))
+        SELECT id FROM used UNION SELECT merged_into FROM used WHERE merged_into IS NOT NULL
     """,
     # An outdated URL depends on the register, which changes between scans.
     "problems": f"""
