@@ -1,6 +1,5 @@
 """The problems of the open store as the user wants to see them: chosen, ignored, weighed and grouped."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,15 +9,12 @@ from weblinks.core.baseline import Identity, beyond
 from weblinks.core.findings import PORTABILITY, WEBREF_STATES, Finding, Severity, grouped, severities
 from weblinks.core.globs import PathGlobs
 from weblinks.core.ignoring import Ignoring, Rule, only_touching
-from weblinks.core.passwords import without_password
+from weblinks.core.passwords import without_credentials, without_password
 from weblinks.core.portability import portability_fault
 from weblinks.core.resources import Kind, Problem
 from weblinks.core.respelling import parts_of, relative_href
 from weblinks.store import links
 from weblinks.store.failing import webref_problems
-
-# A slash or a space in a password is one way to make a URL invalid.
-_CREDENTIALS = re.compile(r"(?<=[/\\]{2})[^/\\?#:]*:.*@", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -97,7 +93,7 @@ def _discreet(problem: Problem) -> Problem:
     if not href or "@" not in f"{href}{target}{suggestion}{detail}":
         return problem
     if kind == Kind.INVALID_URL:
-        href, fragment = _CREDENTIALS.sub("***@", href), None
+        href, fragment = without_credentials(href), None
     elif target and (hidden := without_password(target)) != target and without_password(href) == href:
         href = hidden  # an odd spelling of a URL with a password
     href, target, suggestion, detail = (each and without_password(each) for each in (href, target, suggestion, detail))

@@ -21,6 +21,10 @@ class Entry(NamedTuple):
     label: str = ""  # plain text, for saying what a page runs from and to
     ids: Sequence[str] = ()  # those in `head` that other pages link to
 
+    @property
+    def html(self) -> str:
+        return self.head + "".join(self.rows) + self.tail
+
 
 @dataclass
 class Page:
@@ -56,7 +60,7 @@ def paginate(first: str, entries: Iterable[Entry], size: int = PAGE_SIZE) -> lis
     """At least one page. An entry is split only if it would not fit on a page of its own."""
     pages, room = [Page(first, 1)], size
     for entry in entries:
-        whole = entry.head + "".join(entry.rows) + entry.tail
+        whole = entry.html
         needed = _bytes(whole)
         for index, part in enumerate([whole] if needed <= size else _split(entry, room, size)):
             used = needed if part is whole else _bytes(part)

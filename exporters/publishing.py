@@ -40,13 +40,16 @@ class Destination:
     # In a site we neither change nor remove folders, and pass over a file that is in our way instead of stopping.
     is_site: bool = False
 
-    def publish(self, name: str, files: Iterable[File]) -> Published:
-        """Make `files` the set called `name`. Sets may share a file, which goes when the last has done with it."""
+    def publish(self, name: str, files: Iterable[File], replacing: Collection[str] = ()) -> Published:
+        """Make `files` the set called `name`, and drop the sets that it is `replacing`.
+
+        Sets may share a file, which goes when the last has done with it.
+        """
         self.folder.mkdir(parents=True, exist_ok=True)
         with self._staging() as staging:
             paths, changed, foreign = self._build(files, staging)
             sets = self._read_manifest()
-            old = sets.get(name, [])
+            old = [path for each in (name, *replacing) for path in sets.pop(each, [])]
             self._write_manifest(sets | {name: sorted({*old, *paths})}, staging)
             if not self.is_site:
                 self._make_folders(paths)
@@ -56,6 +59,10 @@ class Destination:
             removed = self._remove(set(old).difference(*sets.values()))
             self._write_manifest(sets, staging)
         return Published(paths, removed, foreign)
+
+    def sets(self) -> list[str]:
+        """The names of those that the folder holds."""
+        return list(self._read_manifest()) if self.folder.is_dir() else []
 
     def _file(self, path: str) -> str:
         return os.path.join(self.folder, disk_name(path))

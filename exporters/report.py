@@ -1,24 +1,32 @@
-"""Writes the tester pages."""
+"""Writes the report folder."""
 
-from collections import defaultdict
+from typing import NamedTuple
 
 from weblinks.config import Config
-from weblinks.core.verdicts import Issue
-from weblinks.exporters.publishing import Destination
-from weblinks.exporters.templating import render
-from weblinks.store.webrefs import read_uses, read_webrefs
+from weblinks.exporters.publishing import Destination, Published
+from weblinks.exporters.tester.edition import Edition, PublicEdition
+from weblinks.exporters.tester.files import report_files
+from weblinks.store.connection import snapshot
 
-_STYLESHEET = "weblinks.css"
-_FILES = {"WebLinks_Tester_Brief.htm": "brief.html", "WebLinks_Tester.htm": "issues.html", _STYLESHEET: "style.css"}
+PRIVATE, PUBLIC = "report", "public report"
 
 
-def write_report(config: Config) -> None:
-    """From the open store, into `config.output`."""
-    webrefs = list(read_webrefs())
-    uses = defaultdict(list)
-    for use in read_uses():
-        uses[use.webref_id].append(use)
-    issues = {issue: found for issue in Issue if issue and (found := [w for w in webrefs if w.issue == issue])}
-    context = {"webrefs": webrefs, "issues": issues, "uses": uses, "stylesheet": _STYLESHEET}
-    files = ((name, render(template, **context)) for name, template in _FILES.items())
-    Destination(config.output, config.world_readable).publish("report", files)
+class Written(NamedTuple):
+    published: Published
+    replaced: list[str]  # the other sets that the folder held, and holds no longer
+
+
+def write_report(config: Config, *, public: bool | None = None) -> Written:
+    """From the open store, into `config.output`.
+
+    A public report has the folder to itself. Unless told otherwise, a folder that holds one gets one again: it may
+    well be on its way to a server, and a check must not slip private pages in.
+    """
+    destination = Destination(config.output, config.world_readable)
+    held = destination.sets()
+    if public is None:
+        public = PUBLIC in held
+    replaced = [name for name in held if (name == PUBLIC) != public]
+    with snapshot():
+        files = report_files(PublicEdition(config) if public else Edition(config))
+        return Written(destination.publish(PUBLIC if public else PRIVATE, files, replaced), replaced)

@@ -9,6 +9,8 @@ class ReportPipeline(SpiderPipeline):
     spider_name = "checkrefs"
 
     def open_spider(self) -> None:
+        if not self.crawler.settings.getbool("REPORT_ENABLED", True):
+            return
         # Not `close_spider`: that may run before the last results are stored.
         self.crawler.signals.connect(self._export, signals.spider_closed)
 

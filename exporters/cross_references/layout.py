@@ -32,6 +32,7 @@ class Layout(ABC):
     overall: str
     stylesheet: str
     document_list: str | None = None
+    report: str | None = None  # the overview, which links here
 
     @abstractmethod
     def pages_for(self, documents: Iterable[str]) -> dict[str, str]:
@@ -75,6 +76,7 @@ class InOutput(Layout):
         self.destination = Destination(config.output, config.world_readable)
         self._address = FolderAddress(without_password(config.base_url)) if config.base_url else None
         self._is_live = config.root is None
+        self.report = "../index.html" if (config.output / "index.html").is_file() else None
 
     def pages_for(self, documents: Iterable[str]) -> dict[str, str]:
         return {path: self._page_for(path) for path in documents}

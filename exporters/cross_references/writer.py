@@ -143,7 +143,10 @@ class CrossReferences:
     def _files(
         self, pages: list[Page], menu: Menu, title: str, summary: str, path: str = "", contents: Sequence[Page] = ()
     ) -> Iterator[File]:
-        stylesheet = href(self._layout.stylesheet, up_from(pages[0].path))
+        up = up_from(pages[0].path)
+        stylesheet = href(self._layout.stylesheet, up)
+        if self._layout.report:
+            menu = [*menu, ("Report", href(self._layout.report, up))]
         context = {"menu": menu, "title": title, "summary": summary, "path": path, "stylesheet": stylesheet}
         for page in pages:
             listed = contents if page.number == 1 else ()

@@ -4,6 +4,14 @@ import re
 
 # As in a browser, the last `@` before the path ends the password.
 _PASSWORD = re.compile(r"(?<=[/\\]{2})([^/\\?#:\s]*):[^/\\?#\s]*@")
+# A slash or a space in a password is one way to make a URL invalid.
+_CREDENTIALS = re.compile(r"(?<=[/\\]{2})[^/\\?#:]*:.*@", re.DOTALL)
+MASK = "***@"
+
+
+def without_credentials(invalid_url: str) -> str:
+    """Nobody can say where its password ends, so all that may be part of one goes."""
+    return _CREDENTIALS.sub(MASK, invalid_url)
 
 
 def without_password(text: str) -> str:

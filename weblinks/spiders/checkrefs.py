@@ -107,4 +107,5 @@ class CheckrefsSpider(WeblinksSpider):
     def next_step(self) -> str:
         if self.not_reached:
             return "run it again, to check the rest"
-        return f"open {self.config.output / 'WebLinks_Tester.htm'}"
+        overview = self.config.output / "index.html"  # a public report has none
+        return f"open {overview if overview.exists() else overview.with_name('WebLinks_Tester.htm')}"

@@ -69,6 +69,12 @@ def transaction() -> AbstractContextManager[object]:
     return block
 
 
+def snapshot() -> AbstractContextManager[object]:
+    """Read the store as it is at one moment, whatever a check writes meanwhile. It keeps no writer out."""
+    block: AbstractContextManager[object] = database.atomic("DEFERRED")
+    return block
+
+
 def rows(query: str, *parameters: object) -> sqlite3.Cursor:
     """Plain tuples, for reading at a rate that model instances do not allow."""
     cursor: sqlite3.Cursor = database.execute_sql(query, parameters)

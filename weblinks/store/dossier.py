@@ -39,24 +39,25 @@ class Dossier(NamedTuple):
 
 def read_dossier(number: int) -> Dossier:
     entry, merged_from = read_entry(number), merged_into(number)
-    history = rows(
-        """SELECT checked_at, coalesce(url, ?), state, issue, detail, status, returned_url, seconds
-           FROM past_check WHERE webref_id = ? ORDER BY id DESC""",
-        entry.url,
-        number,
-    )
     return Dossier(
         next(read_webrefs([number])),
         entry,
         read_entry(entry.living_id).url,
         merged_from,
-        list(map(Check._make, history)),
+        read_history(number, entry.url),
         list(read_uses([number, *merged_from])),
-        _tokens([number, *merged_from]),
+        read_tokens([number, *merged_from]),
     )
 
 
-def _tokens(ids: list[int]) -> list[Token]:
+def read_history(number: int, url: str) -> list[Check]:
+    """The latest first. `url` is the one that it has now."""
+    query = """SELECT checked_at, coalesce(url, ?), state, issue, detail, status, returned_url, seconds
+               FROM past_check WHERE webref_id = ? ORDER BY id DESC"""
+    return list(map(Check._make, rows(query, url, number)))
+
+
+def read_tokens(ids: list[int], limit: int = -1, offset: int = 0) -> list[Token]:
     query = f"""SELECT {", ".join(Token._fields)} FROM source_use
-                WHERE webref_id IN (SELECT value FROM json_each(?)) ORDER BY webref_id, source, id"""
-    return list(map(Token._make, rows(query, as_json(ids))))
+                WHERE webref_id IN (SELECT value FROM json_each(?)) ORDER BY webref_id, source, id LIMIT ? OFFSET ?"""
+    return list(map(Token._make, rows(query, as_json(ids), limit, offset)))

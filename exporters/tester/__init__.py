@@ -1,0 +1,1 @@
+"""The tester pages and the overview, as files or live."""

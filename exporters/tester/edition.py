@@ -1,0 +1,129 @@
+"""One making of the pages: for whom they are, and so what they may show and how they link to each other."""
+
+import re
+from functools import cached_property
+
+from weblinks.config import Config
+from weblinks.core import clock
+from weblinks.core.advice import WELL, label
+from weblinks.core.errors import UserError
+from weblinks.core.globs import PathGlobs
+from weblinks.core.graph import Graph
+from weblinks.core.passwords import without_credentials, without_password
+from weblinks.core.urls import web_url
+from weblinks.exporters.cross_references.layout import InOutput
+from weblinks.exporters.templating import render, unplaced
+from weblinks.store import links, reporting, source_map
+from weblinks.store.reporting import Standing
+from weblinks.store.webrefs import WebrefRow
+
+# A scan knows a tester page by this start of its name.
+STEM = "WebLinks_Tester"
+OVERVIEW, PROBLEMS = "index.html", "problems.html"
+ISSUES, BRIEF, FULL = f"{STEM}.htm", f"{STEM}_Brief.htm", f"{STEM}_Full.htm"
+ISSUES_MAP, FULL_MAP = f"{STEM}_Map.htm", f"{STEM}_Full_Map.htm"
+SEARCH, BY_DOMAIN = f"{STEM}_Search.htm", f"{STEM}_By_Domain.htm"
+STYLESHEET = f"{STEM}.css"
+
+# Where a server puts what it knows of its visitor: the query, a path's parameters, the fragment.
+_QUERY = re.compile(r"(://[^\s?;#]*)[?;#]\S*")
+
+
+class Edition:
+    """The owner's own report. It reads the open store as it is asked, and remembers the answers."""
+
+    public = live = False
+    search = SEARCH
+
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.places: dict[int, str] = {}  # the page on which each webref has its fullest entry
+        self._site = InOutput(config)
+
+    @cached_property
+    def standings(self) -> dict[int, Standing]:
+        return reporting.standings()
+
+    @cached_property
+    def with_issues(self) -> dict[int, Standing]:
+        return reporting.standings_with_issues()
+
+    @cached_property
+    def mapped_at(self) -> str | None:
+        return source_map.mapped_at()
+
+    def href(self, number: int) -> str:
+        return f"{self.places.get(number, '')}#W{number}"
+
+    def site_href(self, page: str) -> str | None:
+        return self._site.site_href(page, "")
+
+    def shows_page(self, page: str) -> bool:
+        return True
+
+    def text(self, text: str) -> str:
+        return unplaced(without_password(text), self.config.root)
+
+    def url(self, url: str) -> str:
+        if "@" not in url:
+            return url
+        valid = web_url(url)
+        return without_password(valid) if valid else without_credentials(url)
+
+    def censored(self, webref: WebrefRow) -> WebrefRow:
+        url, returned = self.url(webref.url), webref.returned_url and self.url(webref.returned_url)
+        text, note = (each and self.text(each) for each in (webref.display_text, webref.note))
+        return webref._replace(url=url, returned_url=returned, display_text=text, note=note)
+
+    def menu(self) -> list[tuple[str, str]]:
+        from_map = [("Map", ISSUES_MAP), ("Full map", FULL_MAP)] if self.mapped_at else []
+        return [("Overview", OVERVIEW), ("Issues", ISSUES), ("Brief", BRIEF), ("Full", FULL), *from_map]
+
+    def render(self, template: str, section: str, **context: object) -> str:
+        """`section` is the href of the menu's item that the page belongs to."""
+        shared = {"edition": self, "stylesheet": STYLESHEET, "now": clock.stamp(clock.now()), "section": section}
+        return render(f"tester/{template}", **shared, **context)
+
+
+class PublicEdition(Edition):
+    """Only what a reader of the site could find out: the links of the pages that can be reached."""
+
+    public = True
+
+    def __init__(self, config: Config) -> None:
+        super().__init__(config)
+        self._reachable = _reachable(config)
+
+    @cached_property
+    def standings(self) -> dict[int, Standing]:
+        counts = reporting.count_links_from(self._reachable)
+        own = (each._replace(links=counts.get(each.id, 0)) for each in reporting.standings().values())
+        return {number: each for number, each in reporting.with_merged_uses(own).items() if each.links}
+
+    @cached_property
+    def with_issues(self) -> dict[int, Standing]:
+        return {number: each for number, each in self.standings.items() if label(each.state, each.issue) != WELL}
+
+    def shows_page(self, page: str) -> bool:
+        return page in self._reachable
+
+    def censored(self, webref: WebrefRow) -> WebrefRow:
+        webref = super().censored(webref)
+        returned, detail = (each and _QUERY.sub(r"\1", each) for each in (webref.returned_url, webref.detail))
+        if returned == _QUERY.sub(r"\1", webref.url):
+            returned = None  # all that differs is what we may not show
+        return webref._replace(returned_url=returned, detail=detail, note=None, display_text=None)
+
+    def menu(self) -> list[tuple[str, str]]:
+        return [("Issues", ISSUES), ("Brief", BRIEF), ("Full", FULL)]
+
+
+def _reachable(config: Config) -> set[str]:
+    outgoing = links.targets_by_page()
+    if config.root is None:
+        return set(outgoing)  # a crawl finds nothing else
+    globs = PathGlobs(config.entry_pages)
+    entries = [name for name in config.index_files if name in outgoing][:1] + [p for p in outgoing if p in globs]
+    if outgoing and not entries:
+        raise UserError("The site has no home page, so we cannot tell which pages are public. Set `entry_pages`.")
+    return Graph(outgoing, reporting.served_targets()).reachable(entries)

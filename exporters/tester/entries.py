@@ -1,0 +1,211 @@
+"""A webref as HTML: a line, or an entry with the places that use it.
+
+There may be a hundred thousand of each part, so they are f-strings, and every text passes through `text_html`.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache
+from typing import TypeVar
+
+from weblinks.core.advice import ADVICE, label
+from weblinks.core.archive import archive_address
+from weblinks.core.differences import Marked, differences
+from weblinks.core.text import counted, one_line
+from weblinks.core.verdicts import Issue, State
+from weblinks.exporters.paging import Entry
+from weblinks.exporters.templating import day, is_web_url, macros, text_html
+from weblinks.exporters.tester.edition import Edition
+from weblinks.exporters.tester.listings import Style
+from weblinks.exporters.tester.places import Places
+from weblinks.store import reporting
+from weblinks.store.dossier import Token, read_tokens
+from weblinks.store.webrefs import Use, WebrefRow, read_webrefs
+
+TONES: dict[str, str] = {
+    State.BROKEN: "bad",
+    State.UNSURE: "doubt",
+    State.MOVED: "moved",
+    State.UNCHECKED: "plain",
+    State.OK: "good",
+}
+_UNFOLDED = 8  # uses
+_LONGEST_SHOWN = 400  # characters of a URL
+
+Place = TypeVar("Place", Use, Token)
+
+
+@cache
+def badge(text: str, tone: str = "plain") -> str:
+    return str(macros("macros.html").badge(text, tone))
+
+
+def link(url: str, marked: Marked | None = None, attributes: str = "") -> str:
+    """It opens in a new tab, so that the reader keeps their place in the list."""
+    href = text_html(url)
+    if len(url) > _LONGEST_SHOWN:
+        text = text_html(one_line(url, _LONGEST_SHOWN))
+    elif marked:
+        text = "".join([f"<mark>{text_html(each)}</mark>" if is_new else text_html(each) for each, is_new in marked])
+    else:
+        text = href
+    if not is_web_url(url):
+        return f'<span class="url">{text}</span>'
+    return f'<a class="url" href="{href}" target="_blank"{attributes}>{text}</a>'
+
+
+def time_html(stamp: str) -> str:
+    return f'<time datetime="{stamp[:10]}">{day(stamp)}</time>'
+
+
+def archived_copy(edition: Edition, webref: WebrefRow) -> str | None:
+    if not (webref.state == State.BROKEN or webref.defunct) or not is_web_url(webref.url):
+        return None
+    return archive_address(edition.config.archive_url, webref.url, webref.last_good_at)
+
+
+def came_back(webref: WebrefRow) -> str | None:
+    """Where its check ended, if that is elsewhere. A fragment is never sent, so it never comes back."""
+    returned = webref.returned_url
+    return (
+        returned
+        if returned and not webref.merged_into and returned.partition("#")[0] != webref.url.partition("#")[0]
+        else None
+    )
+
+
+class Entries:
+    """Of those webrefs. With `most`, an entry has no more uses than that, and links to the rest."""
+
+    def __init__(self, edition: Edition, ids: Collection[int], most: int | None = None) -> None:
+        self.edition, self._most = edition, most
+        self._merges = reporting.merges()
+        self._ids = [each for number in ids for each in self.family(number)]
+        self.webrefs = {each.id: edition.censored(each) for each in read_webrefs(self._ids)}
+        self._moved_since = reporting.moved_since(w.id for w in self.webrefs.values() if w.state == State.MOVED)
+        self.places = Places(edition)
+        self._rows = cache(self._all_rows)
+        self._head = cache(self._head_of)
+        self._link = cache(link)
+
+    def family(self, number: int) -> list[int]:
+        """A use of a merged webref is a use of the one that it decodes to."""
+        return [number, *self._merges.get(number, ())]
+
+    def count(self, number: int, style: Style) -> int:
+        family = [self.webrefs[each] for each in self.family(number)]
+        return sum(each.source_uses if style is Style.SOURCES else each.uses for each in family)
+
+    def some_rows(self, number: int, style: Style, most: int, offset: int = 0) -> list[str]:
+        if style is Style.SOURCES:
+            return self.places.of_tokens(read_tokens(self.family(number), most, offset))
+        return self.places.of_uses(reporting.some_uses(self.family(number), most, offset))
+
+    def _all_rows(self, style: Style) -> dict[int, list[str]]:
+        if style is Style.SOURCES:
+            return {key: self.places.of_tokens(found) for key, found in _grouped(read_tokens(self._ids)).items()}
+        return {key: self.places.of_uses(found) for key, found in _grouped(reporting.uses_by_page()).items()}
+
+    def badges(self, number: int) -> str:
+        webref = self.webrefs[number]
+        html = badge(label(webref.state, webref.issue), TONES[webref.state])
+        for holds, text in ((webref.defunct, "Defunct"), (webref.accepted, "Accepted")):
+            html += f" {badge(text)}" if holds else ""
+        return html
+
+    def line(self, number: int, *, anchored: bool = True) -> str:
+        return (
+            f"""<p class="line"{f' id="W{number}"' if anchored else ""}>{self._id(number)} """
+            f"{self._link(self.webrefs[number].url)} <span>{self.badges(number)}</span></p>\n"
+        )
+
+    def entry(self, number: int, style: Style) -> Entry:
+        if style is Style.LINES:
+            return Entry(self.line(number), label=str(number), ids=[str(number)])
+        rows, total = self._uses(number, style)
+        start, head = f'<section class="entry webref" id="W{number}">', self._head(number)
+        if not rows:
+            unused = "" if self.edition.public else f"No {'source' if style is Style.SOURCES else 'page'} uses it."
+            return Entry(f"{start}{head}<small>{unused}</small></section>\n", label=str(number), ids=[str(number)])
+        summary = f'<summary>{counted(total, "use")}</summary><ul class="uses">\n'
+        return Entry(
+            f"{start}{head}<details{' open' * (total <= _UNFOLDED)}>{summary}",
+            rows,
+            "</ul></details></section>\n",
+            f'<section class="entry webref">{head}<details open>{summary.replace("</s", ", continued</s", 1)}',
+            str(number),
+            [str(number)],
+        )
+
+    def _uses(self, number: int, style: Style) -> tuple[Sequence[str], int]:
+        if self._most is None:
+            found = self._rows(style)
+            rows = [row for each in self.family(number) for row in found.get(each, ())]
+            return rows, len(rows)
+        rows, total = self.some_rows(number, style, self._most), self.count(number, style)
+        more = f'<li><a href="{self.edition.href(number)}">and {total - len(rows):,} more</a>'
+        return [*rows, more] if total > len(rows) else rows, total
+
+    def _id(self, number: int) -> str:
+        return f'<a class="id" href="{self.edition.href(number)}">{number}</a>'
+
+    def urls(self, number: int, attributes: tuple[str, str] = ("", "")) -> tuple[str, str]:
+        """Its URL and, if it came back as another, that one, with the differences marked."""
+        webref = self.webrefs[number]
+        returned = came_back(webref)
+        if returned is None:
+            return link(webref.url, None, attributes[0]) if attributes[0] else self._link(webref.url), ""
+        address, hash_mark, fragment = webref.url.partition("#")
+        old, new = differences(address[:_LONGEST_SHOWN], returned[:_LONGEST_SHOWN])
+        return link(webref.url, [*old, (hash_mark + fragment, False)], attributes[0]), link(
+            returned, new, attributes[1]
+        )
+
+    def _head_of(self, number: int) -> str:
+        webref = self.webrefs[number]
+        url, returned = self.urls(number)
+        own = self._id(number) if self.edition.live else f'<span class="id">{number}</span>'
+        html = f"<h2>{own} {url} <span>{self.badges(number)}</span></h2>"
+        if returned:
+            html += f'<p class="returned"><small>came back as</small> {returned}</p>'
+        html += f'<p class="facts">{self.cause(number)} <span class="quiet">{self.dates(number)}</span>'
+        if copy := archived_copy(self.edition, webref):
+            html += f' <a href="{text_html(copy)}" target="_blank">Archived copy</a>'
+        return html + "</p>" + (f'<p class="note">{text_html(webref.note)}</p>' if webref.note else "")
+
+    def cause(self, number: int) -> str:
+        webref = self.webrefs[number]
+        if webref.merged_into:
+            end = self.edition.censored(next(read_webrefs([webref.merged_into])))
+            return f"Merged into {self._id(end.id) if self.edition.live else end.id}: {link(end.url)}"
+        advice, detail = ADVICE.get(label(webref.state, webref.issue)), self.edition.text(webref.detail or "")
+        meaning = advice.meaning if advice else ""
+        if webref.ruled_at:
+            return text_html(meaning + (f" At its last check, {detail}." if detail else ""))
+        if webref.state == State.MOVED and webref.permanent is not None:
+            return (
+                "A permanent redirect." if webref.permanent else "A temporary redirect: the old URL may be the better."
+            )
+        return text_html(f"{detail[0].upper()}{detail[1:].rstrip('.')}." if detail else meaning)
+
+    def dates(self, number: int) -> str:
+        webref = self.webrefs[number]
+        failing = webref.state in (State.BROKEN, State.UNSURE) and webref.issue != Issue.MARKED_BROKEN
+        dated = (
+            ("Ruled", webref.ruled_at),
+            (
+                "Confirmed dead, failing since" if webref.confirmed_dead else "Failing since",
+                failing and webref.failing_since,
+            ),
+            ("Redirecting since", self._moved_since.get(number)),
+            ("Last good", failing and webref.last_good_at),
+            ("Checked", not webref.merged_into and webref.checked_at),
+        )
+        return " ".join([f"{words} {time_html(stamp)}." for words, stamp in dated if stamp])
+
+
+def _grouped(places: Iterable[Place]) -> dict[int, list[Place]]:
+    groups = defaultdict(list)
+    for each in places:
+        groups[each.webref_id].append(each)
+    return groups

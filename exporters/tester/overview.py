@@ -1,0 +1,64 @@
+"""The first page: what changed, how things stand, and where to begin."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from weblinks.core.domains import registered_domain
+from weblinks.core.verdicts import State
+from weblinks.exporters.paging import paginate
+from weblinks.exporters.tester import listings
+from weblinks.exporters.tester.chart import chart_of
+from weblinks.exporters.tester.edition import ISSUES, OVERVIEW, Edition
+from weblinks.exporters.tester.entries import TONES, Entries
+from weblinks.exporters.tester.problems import Problems
+from weblinks.store import reporting, source_map, webrefs
+from weblinks.store.reporting import Standing
+
+_LINES, _WORST, _FINDINGS, _PLACES = 5, 8, 25, 20
+_PROBLEM_BYTES = 300_000
+
+
+class Domain(NamedTuple):
+    name: str
+    broken: int
+    unsure: int
+    links: int
+
+
+def overview(edition: Edition, problems: Problems, cross_references: Iterable[tuple[str, str]] = ()) -> str:
+    in_use = [each for each in edition.with_issues.values() if each.in_use]
+    failing = [each for each in in_use if not each.quiet and each.state in ("broken", "unsure")]
+    news, overdue = list(listings.news()), listings.overdue()
+    broken = [each.id for each in failing if each.state == State.BROKEN]
+    first_problems = paginate(OVERVIEW, problems.entries(problems.findings[:_FINDINGS], _PLACES), _PROBLEM_BYTES)[0]
+    return edition.render(
+        "overview.html",
+        OVERVIEW,
+        lines=_LINES,
+        tones=TONES,
+        checked=reporting.last_check(),
+        scanned_at=source_map.scanned_at(),
+        states=Counter(webrefs.count_by_state()),
+        quiet=Counter(each.state for each in in_use if each.quiet),
+        news=news,
+        overdue=overdue,
+        entries=Entries(edition, [each.id for listing in (*news, overdue) for each in listing.members[:_LINES]]),
+        issues=[listing for listing in listings.by_issue(edition, ISSUES) if listing.in_use],
+        chart=chart_of(reporting.past_checks()),
+        domains=_worst_domains(edition, failing),
+        pages=[(path, reporting.title_of(path), ids) for path, ids in reporting.worst_pages(broken, _WORST)],
+        problems=problems,
+        first_problems=first_problems,
+        cross_references=list(cross_references),
+    )
+
+
+def _worst_domains(edition: Edition, failing: Iterable[Standing]) -> list[Domain]:
+    counts: dict[str, dict[str, int]] = defaultdict(lambda: {"broken": 0, "unsure": 0, "links": 0})
+    for each in failing:
+        if name := registered_domain(edition.url(each.url)):
+            counts[name][each.state] += 1
+            counts[name]["links"] += each.links
+    domains = [Domain(name, **found) for name, found in counts.items()]
+    return sorted(domains, key=lambda each: (-each.broken, -each.unsure, -each.links, each.name))[:_WORST]

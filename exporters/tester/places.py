@@ -1,0 +1,46 @@
+"""The places in pages and sources that use something, as HTML. They are too many for a template."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from weblinks.exporters.templating import text_html
+from weblinks.exporters.tester.edition import Edition
+from weblinks.store import reporting
+from weblinks.store.dossier import Token
+from weblinks.store.webrefs import Use
+
+
+class Places:
+    """Rows for `ul.uses`."""
+
+    def __init__(self, edition: Edition) -> None:
+        self._edition = edition
+        self._page = cache(self._page_parts)
+        self._text = cache(self._html)
+
+    def _html(self, text: str) -> str:
+        return text_html(self._edition.text(text))
+
+    def _page_parts(self, page: str, title: str | None) -> tuple[str, str]:
+        name = self._html((reporting.title_of(page) if title is None else title) or page or "/")
+        href = self._edition.site_href(page)
+        return f'<a href="{text_html(href)}" target="_blank">{name}</a>' if href else name, self._html(page)
+
+    def row(self, page: str, line: int | None, words: str = "", title: str | None = None) -> str:
+        name, path = self._page(page, title)
+        quoted = f" <q>{self._text(words)}</q>" if words else ""
+        return f"<li><span>{name}{quoted}</span> <code>{path}</code> <small>{f'line {line}' if line else ''}</small>\n"
+
+    def of_uses(self, uses: Iterable[Use]) -> list[str]:
+        shows, row = self._edition.shows_page, self.row
+        return [row(page, line, text, title) for _, page, title, line, _, text in uses if shows(page)]
+
+    def of_tokens(self, tokens: Iterable[Token]) -> list[str]:
+        if self._edition.public:
+            return [self.row(each.page, None) for each in tokens if each.page and self._edition.shows_page(each.page)]
+        return [
+            f"<li><span>{self._page(page, None)[0] if page else ''}</span> "
+            f"<code>{self._text(source)}{'' if key is None else f', row {self._text(key)}'}</code> "
+            f"<small>line {line}</small>\n"
+            for _, source, key, line, page in tokens
+        ]
