@@ -123,6 +123,13 @@ def has_stray_bytes(text: str) -> bool:
     return not text.isascii() and re.search("[\ud800-\udfff]", text) is not None
 
 
+def twins(url: str) -> list[str]:
+    """The usual spellings of a URL's kernel."""
+    address, rest = re.split(r"(?=[?#])|$", kernel(url), maxsplit=1)
+    starts = ("http://", "https://", "http://www.", "https://www.")
+    return [start + address + slash + rest for start in starts for slash in ("", "/")]
+
+
 def kernel(url: str) -> str:
     """The URL without scheme, `www.` and trailing slash. Webrefs that share one are probably the same page."""
     match = _KERNEL.fullmatch(url)

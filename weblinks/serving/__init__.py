@@ -1,0 +1,1 @@
+"""`weblinks serve`: the report in a browser, with editing."""

@@ -1,0 +1,102 @@
+"""What the server remembers between requests, of which there is one set: it has one user."""
+
+import subprocess
+import sys
+import threading
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from weblinks.config import Config
+from weblinks.core.advice import label
+from weblinks.core.errors import UserError
+from weblinks.exporters.tester.edition import Edition
+from weblinks.exporters.tester.live import LiveEdition, Notice
+from weblinks.serving.actions import Done, act
+from weblinks.store import edits, reporting
+from weblinks.store.connection import open_store
+from weblinks.store.rulings import UrlTaken
+from weblinks.store.webrefs import read_webrefs
+
+
+class Step(NamedTuple):
+    done: Done
+    page: str  # where it was done
+
+
+class Desk:
+    """`crawl_options` give a `weblinks crawl` the settings that the server has."""
+
+    def __init__(self, config: Config, crawl_options: Sequence[str]) -> None:
+        self.config, self._crawl_options = config, crawl_options
+        self._steps: list[Step] = []
+        self._notice = Notice()
+        self._editing, self._checking = threading.Lock(), threading.Lock()
+
+    def edition(self) -> LiveEdition:
+        """For the next page, which alone shows the notice."""
+        notice, self._notice = self._notice, Notice()
+        return LiveEdition(self.config, notice, next((step.done.words for step in self._steps[-1:]), ""))
+
+    def act(self, action: str, number: int, form: Mapping[str, str], page: str) -> None:
+        try:
+            with self._editing, open_store(self.config.db):
+                done = act(action, number, form, Edition(self.config))
+                if done.edit:
+                    self._steps.append(Step(done, page))
+        except UrlTaken as taken:
+            self._notice = Notice(f"Webref {taken.holder} has that URL already.", True, form, taken.holder)
+        except UserError as error:
+            self._notice = Notice(str(error), True, form)
+        else:
+            self._notice = Notice(
+                f"{done.words}. {done.remark}" if done.edit else "Nothing changed: it was so already."
+            )
+
+    def undo(self) -> str | None:
+        """Take back the last action, and give the page on which it was done."""
+        with self._editing:
+            if not self._steps:
+                self._notice = Notice("There is nothing to undo.", True)
+                return None
+            done, page = self._steps.pop()
+            try:
+                with open_store(self.config.db):
+                    edits.revert(done.edit)
+                self._notice = Notice(f"Undone: {done.words}.")
+            except UserError as error:
+                self._notice = Notice(str(error), True)
+            return page
+
+    def recheck(self, number: int) -> None:
+        """It holds up only the request that asked for it."""
+        if not self._checking.acquire(blocking=False):
+            self._notice = Notice("Another recheck is still running. Try again in a moment.", True)
+            return
+        try:
+            self._notice = Notice(self._rechecked(number))
+        except UserError as error:
+            self._notice = Notice(f"Webref {number} was not rechecked. {error}", True)
+        finally:
+            self._checking.release()
+
+    def _rechecked(self, number: int) -> str:
+        with open_store(self.config.db):
+            before = reporting.last_run()
+        # A crawl wants a process to itself. The pages are live, so it need not write the report.
+        crawl = [sys.executable, "-P", "-m", "weblinks", "crawl", "checkrefs", "-a", f"ids={number}"]
+        ran = subprocess.run(
+            [*crawl, "-s", "REPORT_ENABLED=0", *self._crawl_options],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            check=False,
+        )
+        if ran.returncode:
+            cause = ran.stderr.strip().rpartition("\n")[2].removeprefix("Error: ")
+            raise UserError(cause.replace(str(self.config.db), self.config.db.name))
+        with open_store(self.config.db):
+            reporting.call_it_a_recheck(number, before)
+            webref = next(read_webrefs([number]))
+        detail = f" ({webref.detail})" if webref.detail else ""
+        return f"Rechecked webref {number}: {label(webref.state, webref.issue)}{detail}."
