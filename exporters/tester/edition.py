@@ -10,6 +10,7 @@ from weblinks.core.errors import UserError
 from weblinks.core.globs import PathGlobs
 from weblinks.core.graph import Graph
 from weblinks.core.passwords import without_credentials, without_password
+from weblinks.core.resources import Kind
 from weblinks.core.urls import web_url
 from weblinks.exporters.cross_references.layout import InOutput
 from weblinks.exporters.templating import render, unplaced
@@ -120,8 +121,8 @@ class PublicEdition(Edition):
 
 def _reachable(config: Config) -> set[str]:
     outgoing = links.targets_by_page()
-    if config.root is None:
-        return set(outgoing)  # a crawl finds nothing else
+    if config.root is None:  # a crawl follows links, and beyond that finds only what a sitemap or a list names
+        return set(outgoing) - {each.page for each in links.problems() if each.kind in (Kind.UNREFERENCED, Kind.ISLAND)}
     globs = PathGlobs(config.entry_pages)
     entries = [name for name in config.index_files if name in outgoing][:1] + [p for p in outgoing if p in globs]
     if outgoing and not entries:

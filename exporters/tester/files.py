@@ -35,7 +35,7 @@ def report_files(edition: Edition) -> Iterator[File]:
         lists += (issues := listings.by_issue(edition, section))
         yield section, edition.render("issues.html", section, issues=issues, tones=TONES)
     if not edition.public:
-        lists += [each for each in (*listings.news(), listings.overdue()) if each.members]
+        lists += [each for each in (*listings.news(edition), listings.overdue(edition)) if each.members]
         yield from _overview(edition)
     for listing in lists:
         yield from _listed(edition, listing, _paged(entries, listing), contents=False)

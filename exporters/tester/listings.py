@@ -95,7 +95,7 @@ def by_issue(edition: Edition, section: str) -> list[Listing]:
     ]
 
 
-def news() -> Iterator[Listing]:
+def news(edition: Edition) -> Iterator[Listing]:
     """What the last check changed, unless an edit or a ruling has overtaken it."""
     check = reporting.last_check()
     changes = checks.changes(check[0]) if check else checks.Changes([], [], [])
@@ -104,18 +104,18 @@ def news() -> Iterator[Listing]:
         ("Recovered", "Broken or unsure before, and loading now.", changes.recovered, [State.OK, State.MOVED]),
         ("Newly moved", "Redirected at the last check, and not before it.", changes.newly_moved, [State.MOVED]),
     ):
-        found = _urgent_first(each for each in _known(ids) if each.state in states and not each.merged_into)
+        found = _urgent_first(each for each in _known(edition, ids) if each.state in states and not each.merged_into)
         yield Listing(f"{title.lower().replace(' ', '-')}.html", names.OVERVIEW, title, lead, Style.PAGES, found)
 
 
-def overdue() -> Listing:
-    found = _known([each.id for each in rulings.overdue_manual_checks(clock.now())])
+def overdue(edition: Edition) -> Listing:
+    found = _known(edition, [each.id for each in rulings.overdue_manual_checks(clock.now())])
     lead = "Marked OK more than 3 months ago, and not checked since."
     return Listing("overdue.html", names.OVERVIEW, "Overdue manual checks", lead, Style.PAGES, found)
 
 
-def _known(ids: list[int]) -> list[Standing]:
-    found = reporting.standings(ids)
+def _known(edition: Edition, ids: list[int]) -> list[Standing]:
+    found = reporting.standings(number for number in ids if number not in edition.with_issues) | edition.with_issues
     return [found[number] for number in ids]
 
 

@@ -101,7 +101,7 @@ def _listing(edition: Edition, name: str) -> Listing | None:
         from_map = name.startswith(names.ISSUES_MAP.removesuffix(".htm"))
         offered = listings.by_issue(edition, names.ISSUES_MAP if from_map else names.ISSUES)
     else:
-        offered = [*listings.news(), listings.overdue()]
+        offered = [*listings.news(edition), listings.overdue(edition)]
     return next((each for each in offered if each.name == name), None)
 
 

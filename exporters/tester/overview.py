@@ -29,7 +29,7 @@ class Domain(NamedTuple):
 def overview(edition: Edition, problems: Problems, cross_references: Iterable[tuple[str, str]] = ()) -> str:
     in_use = [each for each in edition.with_issues.values() if each.in_use]
     failing = [each for each in in_use if not each.quiet and each.state in ("broken", "unsure")]
-    news, overdue = list(listings.news()), listings.overdue()
+    news, overdue = list(listings.news(edition)), listings.overdue(edition)
     broken = [each.id for each in failing if each.state == State.BROKEN]
     first_problems = paginate(OVERVIEW, problems.entries(problems.findings[:_FINDINGS], _PLACES), _PROBLEM_BYTES)[0]
     return edition.render(

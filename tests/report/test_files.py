@@ -7,7 +7,7 @@ import pytest
 from tests.report.conftest import DEAD, FINE, NOTED, UNUSED, id_of
 from tests.report.history import GONE, record_check
 from tests.support.project import Project, links_to
-from tests.support.web import NETWORK, OK, Web
+from tests.support.web import NETWORK, OK, Reply, Web, titled
 
 
 def read(project, name):
@@ -149,3 +149,17 @@ def test_a_store_with_no_scan_and_no_check_has_a_report(project):
     assert project.run("report").stdout.strip() == str(project.report / "index.html")
     assert ids_in(read(project, "WebLinks_Tester_Not_checked_yet.htm")) == [7]
     assert problems_in(project) == []
+
+
+def test_a_public_report_of_a_live_site_links_to_its_pages_and_leaves_out_its_orphans(project):
+    with Web(project.folder) as web:
+        host = web.add({"/": titled("Home", links_to(DEAD)), "/orphan.htm": titled("Orphan", links_to(FINE))})
+        sitemap = f"<urlset><url><loc>{host.url('/orphan.htm')}</loc></url></urlset>"
+        host.routes["/sitemap.xml"] = Reply(200, {"Content-Type": "application/xml"}, sitemap.encode())
+        project.configure(f"allow_networks = ['{NETWORK}']")
+        project.run("crawl", "site", "-a", f"url={host.url()}", "-a", f"sitemap={host.url('/sitemap.xml')}")
+    project.run("report")
+    assert "Orphan" in everything(project.report)
+    project.run("report", "--public")
+    assert f'<a href="{host.url()}" target="_blank">Home</a>' in read(project, "WebLinks_Tester_Full.htm")
+    assert "Orphan" not in everything(project.report)

@@ -9,6 +9,8 @@ RAW_LINK_COLUMNS = ("page", "line", "href", "link_type", "target", "fragment", "
 
 _FRAGMENT = "CASE WHEN instr(s.href, '#') THEN nullif(substr(s.href, instr(s.href, '#') + 1), '') END"
 _PAGE_USES = "web_link l JOIN target t ON t.id = l.target_id"
+_IS_USED = f"""(EXISTS (SELECT 1 FROM {_PAGE_USES} WHERE t.webref_id = w.id)
+                OR EXISTS (SELECT 1 FROM source_use WHERE webref_id = w.id))"""
 
 VIEWS = {
     "raw_links": f"""
@@ -44,10 +46,8 @@ VIEWS = {
     """,
     # A use of a merged webref is also a use of the one that it decodes to.
     "webrefs_in_use": f"""
-        WITH used AS (SELECT id, merged_into FROM webref w
-                      WHERE EXISTS (SELECT 1 FROM {_PAGE_USES} WHERE t.webref_id = w.id)
-                         OR EXISTS (SELECT 1 FROM source_use WHERE webref_id = w.id))
-        SELECT id FROM used UNION SELECT merged_into FROM used WHERE merged_into IS NOT NULL
+        SELECT id FROM webref w
+        WHERE {_IS_USED} OR id IN (SELECT merged_into FROM webref w WHERE merged_into IS NOT NULL AND {_IS_USED})
     """,
     # An outdated URL depends on the register, which changes between scans.
     "problems": f"""
