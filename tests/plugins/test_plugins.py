@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from tests.support.project import links_to
+from tests.support.project import CHECKOUT, links_to
 from tests.support.web import OK, Reply, Web, redirect
 
 PIPELINES = """
@@ -207,3 +207,14 @@ def test_a_live_crawl_gives_status_and_headers_and_a_partial_one_keeps_the_sitem
         assert "stays as it was" in project.run(*crawl, "-s", "WEBLINKS_MAX_LINKS=1").stderr
     assert recorded(project)["outcome"] == "incomplete"
     assert (project.report / "sitemap.xml").read_text() == sitemap
+
+
+def test_the_manuals_example_works_as_printed(project):
+    manual = (CHECKOUT / "docs" / "plugins.md").read_text(encoding="utf-8")
+    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", manual, re.DOTALL))
+    project.configure(blocks["toml"])
+    (project.folder / "untitled.py").write_text(blocks["python"])
+    project.write(SITE)
+    project.run("check", "site")
+    assert (project.report / "untitled.txt").read_text() == "a.html"
+    assert {"sitemap.xml", "tracked-links.csv"} <= {each.name for each in project.report.iterdir()}

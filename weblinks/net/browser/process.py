@@ -7,7 +7,7 @@ import time
 from contextlib import AsyncExitStack, suppress
 
 from playwright.async_api import Browser as Chromium
-from playwright.async_api import BrowserContext, Error, Page, ProxySettings, async_playwright
+from playwright.async_api import BrowserContext, CDPSession, Error, Page, ProxySettings, async_playwright
 
 from weblinks.config import Config
 from weblinks.core.addresses import address_of
@@ -131,37 +131,43 @@ class Browser:
         return None
 
     async def _visit(self, instance: _Instance, url: str) -> Observation | None:
-        """In a context of its own, so that no cookie or cache carries over from one link to the next."""
+        timeout = (self._scheduler.host_of(url).keys.timeout or self._config.timeout) * self._patience
+        seen = None
         async with AsyncExitStack() as held:
-            gateway = await held.enter_async_context(Gateway(self._guard, self._proxies))
-            try:
-                async with asyncio.timeout(3 * _PATIENCE):
-                    context = await instance.chromium.new_context(
-                        proxy=_through(gateway), accept_downloads=False, service_workers="block"
-                    )
-                    held.push_async_callback(_close, instance, context)
-                    session = await context.new_cdp_session(await context.new_page())
-                    context.on("page", _close_popup)
-                    traffic = Traffic(session, gateway, self._scheduler)
-                    held.push_async_callback(traffic.end)
-                    await traffic.begin()
-            except (Error, TimeoutError) as error:
-                raise _Gone from error
-            timeout = (self._scheduler.host_of(url).keys.timeout or self._config.timeout) * self._patience
+            session, traffic = await self._open_tab(instance, held)
             try:
                 seen = await Tab(session, traffic, timeout, self._config.browser_wait).visit(url)
+                self._back_off_if_asked(seen, traffic.stops[-1].began)
             except TimeoutError:
                 seen = Observation(url, Reply(failure=Failure.TIMEOUT), tries=0)
-            except Error:  # the page has crashed, or closed itself
-                seen = None
-            if seen and seen.reply.status in (429, 503) and not is_challenge(seen.reply):
-                wait = min(self._config.max_wait, self._config.max_runtime)
-                self._scheduler.host_of(seen.final).back_off(
-                    seen.reply, traffic.stops[-1].began, time.monotonic(), wait
-                )
+            except Error:
+                pass  # the page has crashed, or closed itself
         if instance.is_broken and not (seen and _tells(seen)):
             raise _Gone
         return seen
+
+    async def _open_tab(self, instance: _Instance, held: AsyncExitStack) -> tuple[CDPSession, Traffic]:
+        """In a context of its own, so that no cookie or cache carries over from one link to the next."""
+        gateway = await held.enter_async_context(Gateway(self._guard, self._proxies))
+        try:
+            async with asyncio.timeout(3 * _PATIENCE):
+                context = await instance.chromium.new_context(
+                    proxy=_through(gateway), accept_downloads=False, service_workers="block"
+                )
+                held.push_async_callback(_close, instance, context)
+                session = await context.new_cdp_session(await context.new_page())
+                context.on("page", _close_popup)
+                traffic = Traffic(session, gateway, self._scheduler)
+                held.push_async_callback(traffic.end)
+                await traffic.begin()
+        except (Error, TimeoutError) as error:
+            raise _Gone from error
+        return session, traffic
+
+    def _back_off_if_asked(self, seen: Observation, began: float) -> None:
+        if seen.reply.status in (429, 503) and not is_challenge(seen.reply):
+            longest = min(self._config.max_wait, self._config.max_runtime)
+            self._scheduler.host_of(seen.final).back_off(seen.reply, began, time.monotonic(), longest)
 
 
 def _tells(seen: Observation) -> bool:
