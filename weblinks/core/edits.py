@@ -57,11 +57,12 @@ def applied(text: str, edits: Iterable[Edit], start: int = 0, end: int | None = 
 def text_patch(name: str, data: bytes, text: Text, edits: Sequence[Edit]) -> Patch:
     """The patch that makes `edits` in `text`, which was read from `data`, and keeps every other byte."""
     splices, read, offset = [], 0, len(text.bom)
+    content, encoding, errors = text.content, text.encoding, text.errors
     try:
         for start, end, new in edits:
-            offset += len(text.bytes_of(text.content[read:start]))
-            size = len(text.bytes_of(text.content[start:end]))
-            splices.append(Splice(offset, data[offset : offset + size], text.bytes_of(new)))
+            offset += len(content[read:start].encode(encoding, errors))
+            size = len(content[start:end].encode(encoding, errors))
+            splices.append(Splice(offset, data[offset : offset + size], new.encode(encoding, errors)))
             read, offset = end, offset + size
         after = _spliced(data, splices)
         # An encoding with shift states need not give a piece of text the length that it has within the whole.

@@ -148,4 +148,6 @@ def _record(text: str, start: int, delimiter: str) -> tuple[list[Cell] | None, i
 
 
 def _line_breaks(text: str, start: int, end: int) -> int:
-    return text.count("\n", start, end) + text.count("\r", start, end) - text.count("\r\n", start, end)
+    first = text.find("\r", start, end)  # mostly at the very end, and finding is far faster than counting
+    lone = 0 if first < 0 else text.count("\r", first, end) - text.count("\r\n", first, end)
+    return text.count("\n", start, end) + lone

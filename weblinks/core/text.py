@@ -13,10 +13,11 @@ class Text(NamedTuple):
     bom: bytes
 
     def encode(self) -> bytes:
-        return self.bom + self.bytes_of(self.content)
+        return self.bom + self.content.encode(self.encoding, self.errors)
 
-    def bytes_of(self, piece: str) -> bytes:
-        return piece.encode(self.encoding, _errors(self.encoding))
+    @property
+    def errors(self) -> str:
+        return _errors(self.encoding)
 
 
 def decode(data: bytes, encoding: str = "utf-8") -> Text:

@@ -97,10 +97,11 @@ class SqliteContents(Contents):
         super().__init__(source)
         fields = _page_fields(source)
         rows = cells.read_rows(source.path, source.table, [source.key, *source.columns, *fields])
-        self._keys = Counter(row[0] for row in rows)
+        self._keys = Counter(cells.cell_value(row[0]) for row in rows)
         self._cells: list[tuple[cells.Key, bytes]] = []
-        for key, *values in rows:
-            page = _page(source, dict(zip(fields, values[len(source.columns) :], strict=True)))
+        for stored_key, *values in rows:
+            key, named = cells.cell_value(stored_key), map(cells.cell_value, values[len(source.columns) :])
+            page = _page(source, dict(zip(fields, named, strict=True)))
             for column, value in zip(source.columns, values, strict=False):
                 data = cells.cell_bytes(value) or b""
                 self.passages.append(Passage(decoded(self.name, data, source.encoding), column, _as_text(key), page))

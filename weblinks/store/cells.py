@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from weblinks.core.edits import Patch, digest
 from weblinks.core.errors import UserError, unknown
@@ -22,9 +22,16 @@ class CellAddress(NamedTuple):
 
 def cell_bytes(value: object) -> bytes | None:
     """What a text or blob cell holds. None for any other."""
-    if isinstance(value, str):
-        return value.encode("utf-8", "surrogateescape")
-    return value if isinstance(value, bytes) else None
+    return bytes(value) if isinstance(value, bytes | bytearray) else None
+
+
+def cell_value(value: Any) -> Key:
+    """A cell as SQLite has it, fit to be bound as a key."""
+    return _decoded(value) if isinstance(value, bytearray) else cast(Key, value)
+
+
+def _decoded(data: bytes | bytearray) -> str:
+    return data.decode("utf-8", "surrogateescape")
 
 
 def only_table(path: Path) -> str:
@@ -36,8 +43,10 @@ def only_table(path: Path) -> str:
 
 
 def read_rows(path: Path, table: str, columns: Sequence[str]) -> list[tuple[Any, ...]]:
+    """For `cell_bytes` and `cell_value`. Text comes undecoded, since most of it is wanted as bytes."""
     with _opened(path) as connection:
         _require(connection, path, table, columns)
+        connection.text_factory = bytearray
         return connection.execute(f"SELECT {', '.join(map(_quoted, columns))} FROM {_quoted(table)}").fetchall()
 
 
@@ -47,6 +56,7 @@ def patch_cells(path: Path, patches: Sequence[tuple[CellAddress, Patch]]) -> tup
     with _opened(path) as connection, connection:
         connection.execute("BEGIN IMMEDIATE")
         finders = {each: _row_finder(connection, *each) for each in {cell[:2] for cell, _ in patches}}
+        connection.text_factory = bytearray  # which tells text from a blob
         for cell, patch in patches:
             locator, rows = finders[cell[:2]]
             table, column, row = _quoted(cell.table), _quoted(cell.column), rows.get(cell.key)
@@ -105,7 +115,7 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
         raise UserError(f"There is no file {path}.")
     try:
         with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)) as connection:
-            connection.text_factory = lambda data: data.decode("utf-8", "surrogateescape")
+            connection.text_factory = _decoded
             yield connection
     except sqlite3.DatabaseError as error:
         raise UserError(f"{path}: {error}.") from error
