@@ -16,7 +16,7 @@ from weblinks.core.errors import UserError
 from weblinks.core.globs import PathGlobs
 from weblinks.core.hosting import Hosting, StaticServer
 from weblinks.core.redirects import Redirect, Redirector, htaccess_rules, redirects_file_rules
-from weblinks.core.resources import Role
+from weblinks.core.resources import Role, is_tester_page, role_of
 from weblinks.core.scripts import files_named, small_scripts
 from weblinks.core.targets import FolderAddress
 from weblinks.core.text import decode
@@ -36,6 +36,12 @@ class _OnDisk:
         return os.path.exists(os.path.join(self._root, disk_name(str(path))))
 
 
+def _files_in(manifest: Path) -> set[str]:
+    with suppress(Unreadable, ValueError, TypeError, AttributeError):
+        return set[str]().union(*orjson.loads(page_bytes(manifest)).values())
+    return set()
+
+
 class FolderScan:
     def __init__(self, root: Path, config: Config) -> None:
         self.root, self.config = root, config
@@ -43,6 +49,7 @@ class FolderScan:
         self._store = self._inside(config.db)
         self._on_disk = _OnDisk(root)
         self._excluded = PathGlobs(config.exclude)
+        self._reports: set[str] = set()  # the files of those that share a folder with the site's own pages
         self._address = FolderAddress(config.base_url, config.other_names)
         self.listing = list_site(root, self._is_aside, self._is_private)
         self.reading = repr((__version__, config.base_url, config.other_names))
@@ -60,9 +67,19 @@ class FolderScan:
         is_hidden = path.startswith(".") or "/." in path
         if is_hidden and (not self.config.dot_files or self._is_ours(path)):
             return True
-        if path.endswith("/") and (path == self._output or path + MANIFEST in self._on_disk):
+        if path.endswith("/") and (path == self._output or self._is_report_alone(path)):
             return True
-        return path in self._excluded
+        return path in self._reports or path in self._excluded
+
+    def _is_report_alone(self, folder: str) -> bool:
+        """A report that was published among the site's pages must not hide them, and their broken links."""
+        if folder + MANIFEST not in self._on_disk:
+            return False
+        place = self.root / disk_name(folder)
+        written = _files_in(place / MANIFEST)
+        self._reports.update(folder + each for each in written)
+        others = {site_name(each.relative_to(place).as_posix()) for each in place.rglob("*")} - written
+        return not any(role_of(each) is Role.PAGE and not is_tester_page(each) for each in others)
 
     def _is_ours(self, path: str) -> bool:
         return is_cross_reference(path, self._on_disk) or path in self._written_beside or path == WORKING + "/"
@@ -70,9 +87,7 @@ class FolderScan:
     @cached_property
     def _written_beside(self) -> set[str]:
         """They include the cross references of pages that have gone since."""
-        with suppress(Unreadable, ValueError, TypeError, AttributeError):
-            return set[str]().union(*orjson.loads(page_bytes(self.root / SITE_MANIFEST)).values())
-        return set()
+        return _files_in(self.root / SITE_MANIFEST)
 
     async def items(self, stamps: Mapping[str, str], progress: Callable[[int, int], None]) -> AsyncIterator[object]:
         """Reads only the pages whose stamp is not the one in `stamps`."""
