@@ -120,3 +120,12 @@ def test_a_kill_at_any_step_loses_no_file(project):
         if status != 9:
             break
     assert (status, step > 7) == (0, True)
+
+
+def test_the_register_is_backed_up_before_several_webrefs_change(project):
+    project.scan({"index.html": links_to(OLD, OLD + "/more")})
+    project.run("fix", "--replace", OLD + "*", NEW)
+    assert not list(project.folder.glob("*.bak"))
+    project.run("fix", "--replace", OLD + "*", NEW, "--write")
+    (backup,) = project.folder.glob("*.bak")
+    assert sql(backup, "SELECT url FROM webrefs ORDER BY id") == [(OLD,), (OLD + "/more",)]

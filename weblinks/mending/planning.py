@@ -22,6 +22,7 @@ from weblinks.sources.contents import Contents
 from weblinks.sources.locating import Say
 from weblinks.sources.source import Passage, Source, shown
 from weblinks.store import links, webrefs
+from weblinks.store.edits import back_up
 from weblinks.store.journal import Change
 from weblinks.store.relinks import Relink, relink
 
@@ -60,6 +61,8 @@ class Fix:
         self.moves = [each for each in choice.moves if not self._globs or each.id in self._ids]
 
     def write(self) -> None:
+        if len(self.moves) > 1:
+            self.say(f"The register was backed up to {back_up('fix')}")
         root, sources = self.config.root, self.sources
         writer.write("fix", self.changes, root=root, sources=sources, edit_register=lambda: make_moves(self.moves))
         if self._relinks and not self.needs_scan:
