@@ -9,7 +9,7 @@ from weblinks.core.baseline import Identity, beyond
 from weblinks.core.findings import PORTABILITY, WEBREF_STATES, Finding, Severity, grouped, severities
 from weblinks.core.globs import PathGlobs
 from weblinks.core.ignoring import Ignoring, Rule, only_touching
-from weblinks.core.passwords import without_credentials, without_password
+from weblinks.core.passwords import discreet_url, without_credentials, without_password
 from weblinks.core.portability import portability_fault
 from weblinks.core.resources import Kind, Problem
 from weblinks.core.respelling import parts_of, relative_href
@@ -94,6 +94,8 @@ def _discreet(problem: Problem) -> Problem:
         return problem
     if kind == Kind.INVALID_URL:
         href, fragment = without_credentials(href), None
+    elif kind in WEBREF_STATES and target:
+        href, target = discreet_url(href), discreet_url(target)
     elif target and (hidden := without_password(target)) != target and without_password(href) == href:
         href = hidden  # an odd spelling of a URL with a password
     href, target, suggestion, detail = (each and without_password(each) for each in (href, target, suggestion, detail))

@@ -9,9 +9,8 @@ from weblinks.core.advice import WELL, label
 from weblinks.core.errors import UserError
 from weblinks.core.globs import PathGlobs
 from weblinks.core.graph import Graph
-from weblinks.core.passwords import without_credentials, without_password
+from weblinks.core.passwords import discreet_url, without_password
 from weblinks.core.resources import Kind
-from weblinks.core.urls import web_url
 from weblinks.exporters.cross_references.layout import InOutput
 from weblinks.exporters.templating import render, unplaced
 from weblinks.store import links, reporting, source_map
@@ -65,14 +64,8 @@ class Edition:
     def text(self, text: str) -> str:
         return unplaced(without_password(text), self.config.root)
 
-    def url(self, url: str) -> str:
-        if "@" not in url:
-            return url
-        valid = web_url(url)
-        return without_password(valid) if valid else without_credentials(url)
-
     def censored(self, webref: WebrefRow) -> WebrefRow:
-        url, returned = self.url(webref.url), webref.returned_url and self.url(webref.returned_url)
+        url, returned = discreet_url(webref.url), webref.returned_url and discreet_url(webref.returned_url)
         text, note = (each and self.text(each) for each in (webref.display_text, webref.note))
         return webref._replace(url=url, returned_url=returned, display_text=text, note=note)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from weblinks.core.domains import registered_domain
+from weblinks.core.passwords import discreet_url
 from weblinks.core.verdicts import State
 from weblinks.exporters.paging import paginate
 from weblinks.exporters.tester import listings
@@ -46,7 +47,7 @@ def overview(edition: Edition, problems: Problems, cross_references: Iterable[tu
         entries=Entries(edition, [each.id for listing in (*news, overdue) for each in listing.members[:_LINES]]),
         issues=[listing for listing in listings.by_issue(edition, ISSUES) if listing.in_use],
         chart=chart_of(reporting.past_checks()),
-        domains=_worst_domains(edition, failing),
+        domains=_worst_domains(failing),
         pages=[(path, reporting.title_of(path), ids) for path, ids in reporting.worst_pages(broken, _WORST)],
         problems=problems,
         first_problems=first_problems,
@@ -54,10 +55,10 @@ def overview(edition: Edition, problems: Problems, cross_references: Iterable[tu
     )
 
 
-def _worst_domains(edition: Edition, failing: Iterable[Standing]) -> list[Domain]:
+def _worst_domains(failing: Iterable[Standing]) -> list[Domain]:
     counts: dict[str, dict[str, int]] = defaultdict(lambda: {"broken": 0, "unsure": 0, "links": 0})
     for each in failing:
-        if name := registered_domain(edition.url(each.url)):
+        if name := registered_domain(discreet_url(each.url)):
             counts[name][each.state] += 1
             counts[name]["links"] += each.links
     domains = [Domain(name, **found) for name, found in counts.items()]

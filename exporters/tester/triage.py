@@ -8,6 +8,7 @@ from weblinks.core import clock
 from weblinks.core.advice import ADVICE, label
 from weblinks.core.domains import registered_domain
 from weblinks.core.entries import twins
+from weblinks.core.passwords import discreet_url
 from weblinks.core.verdicts import Issue, State
 from weblinks.exporters.templating import is_web_url
 from weblinks.exporters.tester.entries import TONES, Entries, archived_copy
@@ -79,7 +80,7 @@ def _case(edition: LiveEdition, number: int, waiting: list[Standing], page: Quer
         "suggested": _suggested(webref.issue, bool(webref.permanent), bool(webref.confirmed_dead)),
         "archived": archived_copy(edition, webref),
         "history": read_history(number, entry.url),
-        "aliases": [edition.url(each) for each in entry.aliases],
+        "aliases": [discreet_url(each) for each in entry.aliases],
         "uses": [(style, total, entries.some_rows(number, style, most, offset)) for style, total in counts.items()],
         "page": page,
         "domain": domain,

@@ -206,3 +206,15 @@ def test_a_killed_import_leaves_the_register_as_it_was(project, bring):
     assert urls(project) == {1: A, 2: B}
     project.run("refs", "import", "in.csv")
     assert urls(project) == {1: B, 2: C, 3: A}
+
+
+def test_export_replaces_only_an_earlier_export(project, refs):
+    own = project.folder / "Webrefs.csv"
+    own.write_text("ID,URL\n5,https://a.example/\n")
+    refs("import", own)
+    assert "not an export" in refs("export", own, status=2).stderr
+    assert own.read_text() == "ID,URL\n5,https://a.example/\n"
+    refs("export", "out.csv")
+    refs("add", "https://b.example/")
+    refs("export", "out.csv")
+    assert "b.example" in (project.folder / "out.csv").read_text(encoding="utf-8")

@@ -13,7 +13,7 @@ from weblinks.store.connection import open_store
 from weblinks.store.dossier import read_dossier
 from weblinks.store.edits import revert
 from weblinks.store.entries import read_entries, read_entry
-from weblinks.store.search import Filter, matching_ids, search
+from weblinks.store.search import Filter, matching_ids
 
 URLS = [f"https://{name}.example/" for name in "abcdef"]
 
@@ -111,7 +111,6 @@ def test_one_decision_for_a_domain():
     assert matching_ids(Filter(states=("broken",))) == []
 
 
-def test_search_pages_the_most_used_first(token):
+def test_search_puts_the_most_used_first(token):
     token(3)
-    found = search(Filter(), most_used_first=True, offset=1, limit=2)
-    assert ([each.id for each in found.webrefs], found.total) == ([1, 2], 4)
+    assert matching_ids(Filter(), most_used_first=True) == [3, 1, 2, 4]

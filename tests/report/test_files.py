@@ -163,3 +163,23 @@ def test_a_public_report_of_a_live_site_links_to_its_pages_and_leaves_out_its_or
     project.run("report", "--public")
     assert f'<a href="{host.url()}" target="_blank">Home</a>' in read(project, "WebLinks_Tester_Full.htm")
     assert "Orphan" not in everything(project.report)
+
+
+def test_a_report_published_among_the_sites_pages_does_not_hide_them(project):
+    project.scan({"index.html": links_to("links/own.htm", DEAD), "links/own.htm": links_to("/", "gone.htm")})
+    for folder in ("site/links", "site/alone"):
+        project.run("report", "--public", "--output", folder)
+    project.scan({"alone/readme.txt": "", "alone/WebLinks_Tester_Old.htm": links_to("gone.htm")})
+    assert project.column("SELECT DISTINCT page FROM raw_links ORDER BY 1") == ["index.html", "links/own.htm"]
+    assert project.rows("SELECT kind, page FROM problems") == [("missing_file", "links/own.htm")]
+
+
+def test_the_password_of_a_malformed_url_is_not_shown(project):
+    malformed = ("ann:secret@a.example/", "htp:/ann:secret@a.example/b", "http://ann:se/cret@a.example/")
+    project.run("refs", "import", "-", input="\n".join(("URL", *malformed)))
+    (project.folder / "notes.txt").write_text("+W1W+ +W2W+ +W3W+")
+    project.run("map", "notes.txt")
+    project.write({"index.html": ""})
+    said = project.run("check", "site", status=1)
+    assert said.stdout.count("***@a.example/") == 3
+    assert "cret" not in said.stdout + said.stderr + everything(project.report)

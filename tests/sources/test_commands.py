@@ -163,3 +163,14 @@ def test_the_jinja_filter_escapes_as_its_template_does(project, autoescape, bold
     link = f'<a href="{A}" id="webref-1%s">Link</a>'
     for _ in range(2):
         assert template.render(note="<b>+W1W+") == f"{bold}{link % ''}<b>{link % '-2'}"
+
+
+def test_an_unknown_id_keeps_all_its_digits(project):
+    register(project, "https://a.example/")
+    long, longer = "1234567890" * 3, "9" * 5000
+    write_notes(project, {"a.txt": f"+W{long}W+ +W77W+"})
+    project.run("decode", "-", input=f"+W{longer}W+", status=1)
+    for command in (["map", "notes"], ["map", "notes", "--list"], ["refs", "errors"]):
+        listed = json.loads(project.run(*command, "--format", "json").stdout)
+        assert {each["id"] for each in listed} == {77, long, longer}
+    assert project.run("refs", "add", "https://b.example/").stdout == "2\n"

@@ -71,3 +71,14 @@ def test_a_table_that_cannot_be_used_is_refused(project, arguments, message):
     before = snapshot(project.folder)
     assert message in project.run(*arguments, "notes.db", status=2).stderr
     assert snapshot(project.folder) == before | {"weblinks.db": project.db.read_bytes()}
+
+
+@pytest.mark.parametrize(
+    ("keys", "named"), [(["1.00", "12.00"], ["1", "12"]), (["007", "2,0"], ["007", "2"]), (["2.0", "2.1"],) * 2]
+)
+def test_whole_numbers_exported_with_decimals_name_the_same_pages(project, keys, named):
+    register(project, A)
+    (project.folder / "n.csv").write_text("ID;Text\n" + "".join(f"{key};+W1W+\n" for key in keys))
+    project.run("decode", "n.csv", "--column", "Text", "--page", "N_{ID}.htm", "--output", "site")
+    assert sorted(snapshot(project.site)) == [f"N_{each}.htm" for each in named]
+    assert project.column("SELECT key FROM source_use ORDER BY id") == named

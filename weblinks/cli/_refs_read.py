@@ -19,8 +19,8 @@ from weblinks.exporters.listing import harmless, print_json, print_listing, tabl
 from weblinks.store.connection import open_store
 from weblinks.store.dossier import Dossier, read_dossier
 from weblinks.store.review import Concern, Finding, review
-from weblinks.store.search import Filter, identify, search
-from weblinks.store.webrefs import WebrefRow
+from weblinks.store.search import Filter, identify, matching_ids
+from weblinks.store.webrefs import WebrefRow, read_webrefs
 
 _HEADINGS = {
     Concern.SHARED_KERNEL: "Sharing a kernel; join with `weblinks refs merge OLD NEW`",
@@ -49,7 +49,7 @@ def list_(settings: Settings, states: tuple[str, ...], issues: tuple[str, ...], 
     """
     wanted = Filter(states=_named("state", states, State), issues=_named("issue", issues, Issue), **filters)
     with open_store(settings.load().db):
-        webrefs = search(wanted).webrefs
+        webrefs = list(read_webrefs(matching_ids(wanted)))
     if form != "table":
         print_listing(WebrefRow._fields, webrefs, form)
         return

@@ -43,8 +43,17 @@ def export(settings: Settings, file: str) -> None:
     path = Path(file)
     if path.exists() and path.samefile(db):
         raise UserError(f"{file} is the store itself. Name another file.")
+    if path.is_file() and not _may_replace(path):
+        raise UserError(f"{file} exists, and is not an export of the register. Name another file, or delete it first.")
     path.write_bytes((_BOM + text).encode())
     print(f"Exported {counted(len(rows), 'webref')} to {file}", file=sys.stderr)
+
+
+def _may_replace(path: Path) -> bool:
+    """`export` typed for `import` must not cost the user their own table."""
+    with path.open("rb") as file:
+        header = file.readline(1000)
+    return not header or b"ruled_at" in header
 
 
 @click.command("import")

@@ -12,11 +12,11 @@ from weblinks.cli._sources import Chosen, say, with_sources
 from weblinks.core.edits import Edit
 from weblinks.core.errors import UserError
 from weblinks.core.text import Text, counted
-from weblinks.core.tokens import MISSING, Page, token_for
+from weblinks.core.tokens import MISSING, Page, place, token_for
 from weblinks.exits import FINDINGS
 from weblinks.sources import locating
 from weblinks.sources.decoding import Decoder, unknown_in_text
-from weblinks.sources.source import Source, place
+from weblinks.sources.source import Source
 from weblinks.store import source_map
 from weblinks.store.connection import open_store
 from weblinks.store.tokens import read_register

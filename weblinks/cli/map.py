@@ -31,10 +31,10 @@ def command(chosen: Chosen, every_use: bool, form: str) -> None:
         sources = chosen.sources(required=not piped)  # someone who only filters can clear what that recorded
         uses = map_sources(sources, whole=not chosen.patterns)
         mapped_at, scanned_at = source_map.mapped_at(), source_map.scanned_at()
-        findings = source_map.uses()
-        unknown = [each for each in findings if each.url is None]
+        unknown = source_map.unknown_uses()
         disagreements = source_map.disagreements() if scanned_at else []
-    print_listing(source_map.Finding._fields, findings if every_use else unknown + disagreements, form)
+        listed = source_map.uses() if every_use else unknown + disagreements
+    print_listing(source_map.Finding._fields, listed, form)
     webrefs = counted(len({use.id for use in uses}), "webref")
     say(f"{counted(len(uses), 'use')} of {webrefs} in {counted(len(sources), 'source')}.")
     if unknown:

@@ -38,6 +38,7 @@ def command(chosen: Chosen, write: bool) -> None:
 
         if chosen.is_filter:
             chosen.filter(edits)
+            _say_changed_texts(rewritten, links)
             return
         sources = chosen.sources(mapped_too=True)
         plan = planning.plan(sources, lambda _, passage: edits(passage.text), say, print_diff)

@@ -36,6 +36,13 @@ def token_for(number: str) -> str:
     return f"+W{number}W+"
 
 
+def place(name: str, key: str | None, line: int | None = None) -> str:
+    """Where in a file or a column something is."""
+    if key is None:
+        return f"{name}:{line}" if line else name
+    return f"{name}, row {key}, line {line}" if line else f"{name}, row {key}"
+
+
 def find_tokens(text: str) -> list[tuple[int, int, str]]:
     """The start, end and ID of each. An ID is digits without leading zeros, of which there may be any number."""
     return [(match.start(), match.end(), match[1].lstrip("0") or "0") for match in TOKEN.finditer(text)]

@@ -9,14 +9,16 @@ from weblinks.core.edits import Edit, applied, text_patch
 from weblinks.core.errors import UserError
 from weblinks.core.tables import Cell, read_table
 from weblinks.core.text import Text, decode
+from weblinks.core.tokens import place
 from weblinks.core.urls import site_name
-from weblinks.sources.source import Passage, Source, place, shown
+from weblinks.sources.source import Passage, Source, shown
 from weblinks.store import cells
 from weblinks.store.journal import Change
 
 Edits = Mapping[int, Sequence[Edit]]  # by the index of the passage, in order
 
 _FIELD = re.compile(r"\{([^{}]+)\}")
+_WHOLE = re.compile(r"\s*(?:([0-9]+)(?:[.,]00?)?)?\s*")
 
 
 def decoded(name: str, data: bytes, encoding: str) -> Text:
@@ -66,11 +68,13 @@ class CsvContents(FileContents):
         key = self._table.column(source.key)
         fields = {name: self._table.column(name) for name in _page_fields(source)}
         columns = {self._table.column(name): name for name in source.columns}
-        for row in self._table.rows():
-            page = _page(source, {name: row.cells[index].value for name, index in fields.items()})
+        rows = list(self._table.rows())
+        named = {index: _plain([row.cells[index].value for row in rows]) for index in {key, *fields.values()}}
+        for number, row in enumerate(rows):
+            page = _page(source, {name: named[index][number] for name, index in fields.items()})
             for index in sorted(columns):
                 text = Text(row.cells[index].value, self._text.encoding, b"")
-                self.passages.append(Passage(text, columns[index], _as_text(row.cells[key].value), page))
+                self.passages.append(Passage(text, columns[index], _as_text(named[key][number]), page))
                 self._cells.append(row.cells[index])
 
     def _in_the_file(self, edits: Edits) -> Sequence[Edit]:
@@ -131,6 +135,12 @@ def _page_fields(source: Source) -> Iterable[str]:
 
 def _page(source: Source, values: Mapping[str, object]) -> str | None:
     return source.page and _FIELD.sub(lambda field: _as_text(values[field[1]]), source.page.replace("\\", "/"))
+
+
+def _plain(column: list[str]) -> list[str]:
+    """Access and Excel may export whole numbers as 12.00. Beside a 2.1, though, 2.0 is a name."""
+    numbers = [_WHOLE.fullmatch(each) for each in column]
+    return [each[1] or "" for each in numbers if each] if all(numbers) else column
 
 
 def _as_text(value: object) -> str:

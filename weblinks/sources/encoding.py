@@ -9,12 +9,12 @@ from weblinks.core.edits import Edit, Lines
 from weblinks.core.encoding import Register, encoded
 from weblinks.core.errors import UserError
 from weblinks.core.text import counted, one_line
-from weblinks.core.tokens import STRAY_BYTE, find_tokens
+from weblinks.core.tokens import STRAY_BYTE, find_tokens, place
 from weblinks.sources import locating
 from weblinks.sources.contents import Contents, read
 from weblinks.sources.locating import Say
 from weblinks.sources.planning import Plan, plan
-from weblinks.sources.source import Passage, Source, place
+from weblinks.sources.source import Passage, Source
 from weblinks.store import source_map
 from weblinks.store.connection import open_store, transaction
 from weblinks.store.source_map import STANDARD_INPUT
@@ -85,9 +85,7 @@ class Encoder:
             fresh = set(names_read)
             with open_store(self._config.db):
                 mapped = source_map.unknown_uses()
-            unknown = {
-                use.id: place(use.source, use.key, use.line) for use in mapped if use.source not in fresh
-            } | unknown
+            unknown = {str(use.id): use.place for use in mapped if use.source not in fresh} | unknown
         for number in self._register.new.values():
             if number in unknown:
                 raise UserError(

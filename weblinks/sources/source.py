@@ -62,10 +62,3 @@ class Passage(NamedTuple):
     column: str = ""
     key: str | None = None
     page: str | None = None
-
-
-def place(name: str, key: str | None, line: int | None = None) -> str:
-    """Where in a file or a column something is."""
-    if key is None:
-        return f"{name}:{line}" if line else name
-    return f"{name}, row {key}, line {line}" if line else f"{name}, row {key}"

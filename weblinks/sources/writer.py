@@ -12,10 +12,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from weblinks.core.errors import UserError
+from weblinks.core.tokens import place
 from weblinks.sources import replacing
 from weblinks.sources.mapping import map_sources
 from weblinks.sources.replacing import Outcome
-from weblinks.sources.source import Source, place, shown
+from weblinks.sources.source import Source, shown
 from weblinks.store import edits, journal
 from weblinks.store.connection import store_folder, transaction
 from weblinks.store.journal import Change, Entry

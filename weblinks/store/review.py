@@ -71,6 +71,4 @@ def _usage(webref: WebrefRow) -> str:
 
 
 def _unknown_tokens() -> Iterator[Finding]:
-    for use in sorted(unknown_uses(), key=lambda each: float(each.id)):
-        place = f"{use.source}:{use.line}" if use.key is None else f"{use.source}, row {use.key}, line {use.line}"
-        yield Finding(Concern.UNKNOWN_TOKEN, "", int(use.id) if use.id.isdigit() else use.id, None, place)
+    return (Finding(Concern.UNKNOWN_TOKEN, "", use.id, None, use.place) for use in unknown_uses())

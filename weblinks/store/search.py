@@ -1,8 +1,7 @@
-"""Finds webrefs: by ID or URL, or by filters with paging."""
+"""Finds webrefs: by ID or URL, or by filters."""
 
 import re
 from dataclasses import dataclass
-from typing import NamedTuple
 from urllib.parse import quote
 
 from weblinks.core.domains import host_of, is_within
@@ -10,7 +9,7 @@ from weblinks.core.entries import MAX_ID, has_stray_bytes
 from weblinks.core.errors import UserError
 from weblinks.core.urls import web_url
 from weblinks.store.connection import rows
-from weblinks.store.webrefs import WebrefRow, as_json, ids_of, read_webrefs
+from weblinks.store.webrefs import as_json, ids_of
 
 _ID = re.compile(r"\s*(?:\+?W|#)?([0-9]{1,100})(?:W\+)?\s*", re.IGNORECASE)
 
@@ -27,11 +26,6 @@ class Filter:
     undecided: bool = False  # broken, unsure or moved, and not ruled on
 
 
-class Found(NamedTuple):
-    webrefs: list[WebrefRow]
-    total: int  # on all pages
-
-
 def identify(name: str) -> int:
     """The ID for an ID, a token, or a URL that a webref has or had. An ID is not looked up."""
     if match := _ID.fullmatch(name):
@@ -42,13 +36,6 @@ def identify(name: str) -> int:
     if has_stray_bytes(url) or not (found := ids_of([url])):
         raise UserError(f"No webref has the ID or URL {name!r}. Look for part of it with `weblinks refs list TERM`.")
     return found[url]
-
-
-def search(wanted: Filter, *, most_used_first: bool = False, offset: int = 0, limit: int | None = None) -> Found:
-    ids = matching_ids(wanted, most_used_first=most_used_first)
-    page = ids[offset:][:limit]
-    by_id = {webref.id: webref for webref in read_webrefs(page)}
-    return Found([by_id[number] for number in page if number in by_id], len(ids))
 
 
 def matching_ids(wanted: Filter, *, most_used_first: bool = False) -> list[int]:

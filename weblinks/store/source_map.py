@@ -4,11 +4,15 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from weblinks.core import clock
+from weblinks.core.tokens import place
 from weblinks.store.connection import rows, transaction, write_many
 from weblinks.store.webrefs import as_json
 
 STANDARD_INPUT = "-"
 _INSERT = "INSERT INTO source_use (source, key, line, page, webref_id)"
+# The column would round more digits than an integer holds, unless they come as a blob.
+_ID = "iif(length(?5) > 18, CAST(?5 AS BLOB), CAST(?5 AS INTEGER))"
+_READ_ID = "iif(typeof(webref_id) = 'blob', CAST(webref_id AS TEXT), webref_id)"
 
 
 class TokenUse(NamedTuple):
@@ -21,12 +25,16 @@ class TokenUse(NamedTuple):
 
 class Finding(NamedTuple):
     kind: str
-    id: int
+    id: int | str  # text for a token with more digits than an integer holds
     url: str | None
     source: str | None
     key: str | None
     line: int | None
     page: str | None
+
+    @property
+    def place(self) -> str:
+        return place(self.source or "", self.key, self.line)
 
 
 def replace(descriptions: Mapping[str, str], uses: Iterable[TokenUse], dropped: Iterable[str] = ()) -> None:
@@ -36,15 +44,15 @@ def replace(descriptions: Mapping[str, str], uses: Iterable[TokenUse], dropped: 
         rows("DELETE FROM source_use WHERE source IN (SELECT value FROM json_each(?))", names)
         rows("DELETE FROM mapped_source WHERE name IN (SELECT value FROM json_each(?))", names)
         write_many("INSERT INTO mapped_source VALUES (?, ?, ?)", ((*each, now) for each in descriptions.items()))
-        write_many(f"{_INSERT} VALUES (?, ?, ?, ?, ?)", uses)
+        write_many(f"{_INSERT} VALUES (?1, ?2, ?3, ?4, {_ID})", uses)
 
 
 def add(uses: Iterable[TokenUse]) -> None:
     """For a text that cannot be read again, and so has no earlier uses to replace."""
     with transaction():
         write_many(
-            f"""{_INSERT} SELECT ?1, ?2, ?3, ?4, ?5
-                WHERE NOT EXISTS (SELECT 1 FROM source_use WHERE webref_id = ?5 AND source = ?1 AND line = ?3)""",
+            f"""{_INSERT} SELECT ?1, ?2, ?3, ?4, {_ID}
+                WHERE NOT EXISTS (SELECT 1 FROM source_use WHERE webref_id = {_ID} AND source = ?1 AND line = ?3)""",
             uses,
         )
 
@@ -53,10 +61,11 @@ def descriptions() -> dict[str, str]:
     return dict(rows("SELECT name, description FROM mapped_source ORDER BY name"))
 
 
-def unknown_uses() -> list[TokenUse]:
-    query = """SELECT source, key, line, page, CAST(webref_id AS TEXT) FROM source_use
-               WHERE webref_id NOT IN (SELECT id FROM webref)"""
-    return list(map(TokenUse._make, rows(query)))
+def unknown_uses() -> list[Finding]:
+    """By ID."""
+    query = f"""SELECT 'unknown_token', {_READ_ID}, NULL, source, key, line, page FROM source_use
+                WHERE webref_id NOT IN (SELECT id FROM webref) ORDER BY webref_id, id"""
+    return list(map(Finding._make, rows(query)))
 
 
 def mapped_at() -> str | None:
@@ -71,8 +80,8 @@ def scanned_at() -> str | None:
 
 
 def uses() -> list[Finding]:
-    query = """SELECT iif(w.id IS NULL, 'unknown_token', 'use'), u.webref_id, w.url, source, key, line, page
-               FROM source_use u LEFT JOIN webref w ON w.id = u.webref_id ORDER BY source, u.id"""
+    query = f"""SELECT iif(w.id IS NULL, 'unknown_token', 'use'), {_READ_ID}, w.url, source, key, line, page
+                FROM source_use u LEFT JOIN webref w ON w.id = u.webref_id ORDER BY source, u.id"""
     return list(map(Finding._make, rows(query)))
 
 
