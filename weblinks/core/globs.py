@@ -1,7 +1,7 @@
 """Patterns for paths in a site."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 
@@ -22,6 +22,7 @@ class PathGlobs:
                 self._literals.add(names)
             if re.search(r"[*?[]", slashed):
                 self._globs.append(names if "/" in slashed.rstrip("/") else ("**", *names))
+        self._depths = set(map(len, self._literals))
 
     def __bool__(self) -> bool:
         return bool(self._literals)
@@ -30,14 +31,18 @@ class PathGlobs:
         if not self._literals:
             return False
         names = tuple(path.rstrip("/").split("/"))
-        if any(names[:length] in self._literals for length in range(len(names) + 1)):
+        if any(names[:depth] in self._literals for depth in self._depths):
             return True
         return any(_begins(names, glob) for glob in self._globs)
 
 
 def _begins(names: tuple[str, ...], glob: tuple[str, ...]) -> bool:
-    if not glob:
-        return True
-    if glob[0] == "**":
-        return any(_begins(names[start:], glob[1:]) for start in range(len(names)))
-    return bool(names) and fnmatchcase(names[0], glob[0]) and _begins(names[1:], glob[1:])
+    starts: Sequence[int] = [0]  # where in `names` the rest of the glob may start
+    for part in glob:
+        if part == "**":
+            starts = range(starts[0], len(names))
+        else:
+            starts = [at + 1 for at in starts if at < len(names) and fnmatchcase(names[at], part)]
+        if not starts:
+            return False
+    return True

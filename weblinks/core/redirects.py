@@ -11,6 +11,7 @@ from weblinks.core.targets import INTERNAL, FolderAddress, target_of
 from weblinks.core.urls import decoded_path, encoded_path, resolve
 
 _MAX_HOPS = 20  # as in browsers
+_LONGEST_PATH = 8_190  # that servers take. A loop through `:splat/:splat` doubles a path with each hop.
 _WORD = re.compile(r""""([^"]*)"|'([^']*)'|(\S+)""")
 _STATUS = re.compile(r"(\d{3})(!?)")
 _PLACEHOLDER = re.compile(r":([A-Za-z]\w*)")
@@ -89,6 +90,8 @@ class Redirector:
     def serve(self, asked: str) -> str | None:
         for _ in range(_MAX_HOPS):
             answer = self._serve(asked)
+            if len(asked) > _LONGEST_PATH:
+                return answer
             found = next(self._matches(asked, only_forced=answer is not None), None)
             if found is None:
                 return answer
