@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import IO, Any, Self
 
 import orjson
@@ -36,6 +37,11 @@ class Unfolding(exporters.BaseItemExporter):
     def export_item(self, item: object) -> None:
         for record in self.records(item):
             super().export_item(record)  # type: ignore[safe-super]  # the format that follows in the subclass
+
+    def finish_exporting(self) -> None:
+        # Scrapy would lose the error here. It meets it again on closing the file, and then reports it.
+        with suppress(OSError):
+            super().finish_exporting()
 
 
 class CsvFeed(Unfolding, exporters.CsvItemExporter):

@@ -75,6 +75,8 @@ class Destination:
             lock.acquire(timeout=_WAIT_SECONDS)
         except filelock.Timeout:
             raise UserError(f"Another run is writing into {self.folder}. Try again when it has ended.") from None
+        except OSError as error:
+            raise UserError(f"Cannot write into {self.folder}: {error.strerror}.") from error
         try:
             shutil.rmtree(staging, ignore_errors=True)
             staging.mkdir()

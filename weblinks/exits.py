@@ -25,11 +25,16 @@ def failures_as_exits(passing: tuple[type[Exception], ...] = ()) -> Iterator[Non
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(FAILED)
     except (UserError, OSError) as error:
-        named = isinstance(error, OSError) and error.filename and f"{error.filename}: {error.strerror}."
-        print(f"Error: {named or error}", file=sys.stderr)
+        print(f"Error: {_in_words(error)}", file=sys.stderr)
         sys.exit(FAILED)
     except Exception:
         import traceback
 
         traceback.print_exc()
         sys.exit(FAILED)
+
+
+def _in_words(error: Exception) -> str:
+    if not (isinstance(error, OSError) and error.strerror):
+        return str(error)
+    return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."

@@ -114,6 +114,8 @@ async def _run(crawler: Crawler, **arguments: object) -> None:
             crawler.spider.outcome = "interrupted" if isinstance(causes[0], KeyboardInterrupt) else "failed"
         asyncio.run_coroutine_threadsafe(stop(), loop)
 
+    # What a stopped crawl leaves unfinished fails in its turn, and would bury the cause.
+    loop.set_exception_handler(lambda _, context: None if causes else loop.default_exception_handler(context))
     with _errors_logged(fail), _signals_caught(fail):
         await crawler.crawl_async(**arguments)
     if causes:

@@ -1,8 +1,29 @@
 """The one database that every model is bound to. `store.connection.open_store` points it at a file."""
 
+import os
+import sqlite3
+from pathlib import Path
+from urllib.parse import quote
+
 import peewee
 
-database = peewee.SqliteDatabase(None)
+
+def is_read_only(path: str) -> bool:
+    return not all(os.access(each, os.W_OK) for each in (Path(path), Path(path).parent) if each.exists())
+
+
+class _Database(peewee.SqliteDatabase):
+    def _connect(self) -> sqlite3.Connection:
+        # To read in WAL mode SQLite makes two files. In a read-only folder it cannot. Beside a read-only store they
+        # would be read-only too, and stay to keep out every later writer. A store at rest can do without them.
+        if is_read_only(self.database) and not os.path.exists(f"{self.database}-wal"):
+            name = quote(os.fsencode(self.database), safe="")
+            return sqlite3.connect(f"file:{name}?mode=ro&immutable=1", uri=True, isolation_level=None)
+        connection: sqlite3.Connection = super()._connect()  # type: ignore[misc]  # the stubs lack it
+        return connection
+
+
+database: peewee.SqliteDatabase = _Database(None)
 
 
 class Table(peewee.Model):
