@@ -62,6 +62,10 @@ def in_template(text):
     return Reply(body=f"<title>Archiv</title><script src=/a.js></script><nav>{menu}</nav><p>{text}".encode())
 
 
+def with_login_box(title):
+    return Reply(body=page(title, "<input type=password>", size=3_000))
+
+
 def echoing(request):
     return titled("Virhe", f"<p>Sivua {request.path} ei löytynyt. Pyyntö {time.time_ns():x}0, {time.time()}")
 
@@ -113,6 +117,7 @@ LONG = page("Long", size=2_500_000) + b"<a name=end></a>"
 LOGIN = titled("Kirjaudu", "<input type=password>")
 PAST = {"not_before": datetime(2019, 1, 1, tzinfo=UTC), "not_after": datetime(2020, 1, 1, tzinfo=UTC)}
 SHIFT_JIS = {"Content-Type": "text/html; charset=Shift_JIS"}
+XHTML = {"Content-Type": "application/xhtml+xml"}
 AS_WRITTEN = "/a%5Cb:c?z=1;y=%2f&a"
 
 CASES = {
@@ -153,6 +158,7 @@ CASES = {
     "moved to 404": Case(NOT_FOUND, "/p#memory", {"/p": redirect(301, "/missing")}),
     "refresh to 404": Case(NOT_FOUND, "/p", {"/p": refresh("0;url=/dead")}),
     "refresh header": Case(DIFFERS, "/p", {"/p": titled("Moving", Refresh="1; URL='/q'"), "/q": OK}),
+    "refresh with a base": Case(DIFFERS, "/p", {"/p": refresh("0;url=q", "<base href=/b/>{}"), "/b/q": OK}),
     "refresh in noscript": Case("", "/p", {"/p": refresh("0;url=/dead", "<noscript>{}</noscript>")}),
     "noscript in head": Case(
         "", "/p", {"/p": raw(body=b"<noscript><p><meta http-equiv=refresh content=0;/x></noscript>")}
@@ -205,7 +211,28 @@ CASES = {
     "shell that is loading": Case("", "/p", {"*": titled("Library", "Loading... <script src=/a.js></script>")}),
     "script shell": Case("", "/books/12", SHELL),
     "script shell beside a home page": Case("", "/books/12", {"*": SHELL}),
+    "photo page on a soft host": Case("", "/p", {"/p": titled("Kuvat", "<img src=a.jpg>"), "*": titled("Kuvat")}),
+    "shell under a heading": Case("", "/p", {"*": titled("App", "<div id=content></div><script src=a.js></script>")}),
+    "every path is a page": Case("", "/locks", lambda r: Reply(body=page(f"All on {r.path}"))),
+    "poem with such a title": Case("", "/p", {"/p": titled("Not Found - a poem", "<p>I looked for you.")}),
+    "note that quotes an error": Case("", "/p", {"/p": titled("Help", "If you see <b>Page not found</b>, tell us.")}),
+    "room with such a number": Case("", "/p", {"/p": titled("Rooms: 404", "<p>Open on Mondays.")}),
+    "soft 404 without a home page": Case(SOFT, "/p", {"/": Reply(403), "*": titled("Virhe")}),
+    "soft 404 among menus": Case(SOFT, "/p", {"/p": titled("Page not found", in_template("Sorry").body.decode())}),
+    "soft 404 under another title": Case(SOFT, "/p", {"/p": titled("Blog", "<p>That page could not be found.")}),
+    "soft 404 that leads home": Case(SOFT, "/p", {"/p": titled("Page not found", Refresh="5;url=/")}),
+    "soft 404 with a login box": Case(SOFT, "/p", {"/": with_login_box("Koti"), "*": with_login_box("Virhe")}),
+    "suspended": Case(SOFT, "/p", titled("Account Suspended")),
+    # Walls that a made-up path meets too
+    "notice for all": Case(BLOCKED, "/p", titled("Huoltokatko", "<p>Palaamme pian takaisin. " * 8)),
+    "login in place": Case(BLOCKED, "/p", {"*": LOGIN}),
+    "long login page": Case(BLOCKED, "/p", {"*": redirect(302, "/k"), "/k": with_login_box("Kirjaudu")}),
+    "captcha in place": Case(BLOCKED, "/p", {"*": titled("Tarkistus", "<div class=g-recaptcha></div>")}),
+    "paywall": Case(BLOCKED, "/p", {"*": redirect(302, "/k"), "/k": titled("Subscribe to read")}),
+    "gate with a way back": Case(BLOCKED, "/p", {"*": redirect(302, "/k?next=1"), "/k?next=1": titled("Evästeet")}),
+    "manual on logins": Case(DIFFERS, "/p", {"/p": redirect(301, "/auth/"), "/auth/": titled("Using tokens")}),
     # Fragments
+    "fragment in XHTML": Case("", "/p#x", {"/p": Reply(200, XHTML, b"<html><script src='a.js'/><p id='x'/></html>")}),
     "fragment": Case("", "/p#memory", {"/p": OK}),
     "fragment missing": Case(NO_FRAGMENT, "/p#soul", {"/p": OK}),
     "fragment route": Case("", "/p#!/books", {"/p": OK}),
@@ -233,6 +260,7 @@ CASES = {
     "bad chunk": Case("", "/p", {"/p": raw("Transfer-Encoding: chunked", body=b"3\r\n<p>\r\nzz\r\n")}),
     "not http": Case(ERROR, "/p", {"/p": b"SSH-2.0-OpenSSH\r\n"}),
     "sent as written": Case("", AS_WRITTEN, {AS_WRITTEN: OK}),
+    "empty query": Case("", "/p?", {"/p?": OK}),
     "long url": Case("", "/" + "a" * 3_000, {"/" + "a" * 3_000: OK}),
     # TLS
     "tls": Case("", "/p", {"/p": OK}, certified()),

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from weblinks.core.observations import Controls, Observation
-from weblinks.core.soft_errors import is_home, soft_error
+from weblinks.core.soft_errors import is_home, stated_error
 from weblinks.core.walls import is_challenge
 
 _CAPTURED = re.compile(r"/\d{4,14}[a-z_]*/(https?://.*)")
@@ -17,4 +17,5 @@ def is_a_copy(seen: Observation, url: str) -> bool:
     captured = found[1] if (found := _CAPTURED.search(seen.final)) else url
     if is_home(captured) and not is_home(url):
         return False
-    return soft_error(replace(seen, url=captured, chain=()), Controls()) is None
+    page = seen.reply.page
+    return not (page and stated_error(replace(seen, url=captured, chain=()), page, Controls()))

@@ -4,6 +4,7 @@ from urllib.parse import quote
 
 from weblinks.core.observations import Failure, Reply
 from weblinks.core.pages import refresh_target
+from weblinks.core.soft_errors import is_error_title, is_home
 from weblinks.core.urls import WEB_SCHEMES, resolve
 
 MAX_HOPS = 20
@@ -21,8 +22,15 @@ def next_hop(url: str, reply: Reply) -> str | Failure | None:
     if not reply.loaded:
         return None
     header = reply.headers.get("refresh")
-    href = (header and refresh_target(_escaped(header))) or (reply.page and reply.page.refresh)
-    target = resolve(href, url) if href else None
+    if header and (href := refresh_target(_escaped(header))):
+        target = resolve(href, url)
+    elif reply.page and reply.page.refresh:
+        href, base = reply.page.refresh
+        target = resolve(href, resolve(base, url) or url)
+    else:
+        return None
+    if target and is_home(target) and reply.page and is_error_title(reply.page.title):
+        return None  # an error page that shows its reader the way home
     # With a refresh that leads nowhere, the reader still has the page.
     return target if target and target.startswith(WEB_SCHEMES) else None
 

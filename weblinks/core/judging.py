@@ -9,7 +9,7 @@ from weblinks.core.addresses import Address, address_of
 from weblinks.core.fragments import has_anchor
 from weblinks.core.link_classes import extension_of
 from weblinks.core.observations import BAD_CERTIFICATE, DEAD_HOST, Controls, Failure, Observation
-from weblinks.core.soft_errors import is_catch_all, soft_error
+from weblinks.core.soft_errors import is_catch_all, is_notice, like_unknown_path, stated_error
 from weblinks.core.verdicts import Issue, Verdict
 
 Finding = tuple[Issue, str]
@@ -84,8 +84,15 @@ def _disguised(seen: Observation, controls: Controls) -> Finding | None:
         return Issue.BLOCKED, "it leads to a login page"
     if controls.made_up and walls.is_trouble_notice(page):
         return Issue.SERVER_ERROR, "the page says that the site is out of order"
-    cause = soft_error(seen, controls)
-    return (Issue.SOFT_404, cause) if cause else None
+    if cause := stated_error(seen, page, controls):
+        return Issue.SOFT_404, cause
+    if not (cause := like_unknown_path(seen, page, controls)):
+        return None
+    if walls.is_gate(seen, controls.home.reply.page if controls.home else None):
+        return Issue.BLOCKED, "it meets a page that wants a login, consent or proof of a person, as any path does"
+    if not seen.chain and is_notice(page) and is_catch_all(seen, controls):
+        return Issue.BLOCKED, "the host shows one short notice for every path, its home page included"
+    return Issue.SOFT_404, cause
 
 
 def _lost_fragment(seen: Observation, fragment: str) -> Finding | None:

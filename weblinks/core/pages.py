@@ -17,11 +17,12 @@ _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _TAG = re.compile(r"<[^<>]*>")
 _NOSCRIPT = re.compile(rb"<(/?)noscript", re.IGNORECASE)
 # Where the common frameworks put the page that they build.
-_MOUNTS = "#root, #app, #__next, #__nuxt, #___gatsby, app-root, [ng-view], [ui-view], main"
+_MOUNTS = "#root, #app, #content, #main, #__next, #__nuxt, #___gatsby, app-root, [ng-view], [ui-view], main"
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE | re.ASCII)
 _PRESCAN = 1024  # the bytes in which a page declares its encoding
 _DELAY = re.compile(r"\s*(\d{0,9})")
 _UNSEEN = ("script", "style", "noscript", "title", "svg")
+_SURROUNDINGS = ("a", "nav", "header", "footer", "aside", "select")
 
 
 def is_html(content_type: str) -> bool:
@@ -50,6 +51,12 @@ class Content(NamedTuple):
     scripted: bool  # a script or a frame may show more than that
     has_blank: bool  # an empty element of the kind that a script fills
     asks_password: bool
+    images: int
+
+
+def _passages(tree: turbohtml.Document) -> list[str]:
+    texts = (" ".join(node.text.split()) for node in tree.descendants if isinstance(node, turbohtml.Text))
+    return list(filter(None, texts))
 
 
 class Page:
@@ -71,14 +78,18 @@ class Page:
         return self._first(b"h1")
 
     @cached_property
-    def refresh(self) -> str | None:
+    def refresh(self) -> tuple[str, str] | None:
+        """Where a meta refresh leads, and the page's `base`, which may be empty."""
         if not (self.mentions(b"refresh") and self.mentions(b"http-equiv")):
             return None
         # To a browser that runs scripts a `noscript` is plain text, and our parser may move a tag out of it.
         scripted = _NOSCRIPT.sub(rb"<\1noframes", self.body)
-        for meta in self._parse(scripted).select("meta[http-equiv]"):
+        tree = self._parse(scripted)
+        for meta in tree.select("meta[http-equiv]"):
             if (meta.attr("http-equiv") or "").strip().lower() == "refresh":
-                return refresh_target(meta.attr("content") or "")
+                href = refresh_target(meta.attr("content") or "")
+                base = next((each.attr("href") or "" for each in tree.select("base[href]")), "")
+                return (href, base) if href else None
         return None
 
     @cached_property
@@ -95,11 +106,18 @@ class Page:
         for unseen in list(tree.iter_elements(_UNSEEN)):
             unseen.clear()
         blank = any(not each.text.strip() for each in tree.select(_MOUNTS))
-        pieces = (node.text for node in tree.descendants if isinstance(node, turbohtml.Text))
-        return Content(" ".join(" ".join(pieces).split()), scripted, blank, password)
+        return Content(" ".join(_passages(tree)), scripted, blank, password, len(tree.select("img")))
+
+    @cached_property
+    def prose(self) -> list[str]:
+        """What the page itself says, without the menus and links that the site puts around it."""
+        tree = self._parse(self.body)
+        for other in list(tree.iter_elements(_UNSEEN + _SURROUNDINGS)):
+            other.clear()
+        return _passages(tree)
 
     def _parse(self, source: bytes) -> turbohtml.Document:
-        return parse_page(source, encoding=charset_of(self._content_type))
+        return parse_page(source, xml="xhtml" in self._content_type, encoding=charset_of(self._content_type))
 
     def _first(self, tag: bytes) -> str:
         """The text of the first such element, found without a parse."""

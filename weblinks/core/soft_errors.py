@@ -6,7 +6,7 @@ from urllib.parse import unquote
 from weblinks.core.addresses import address_of
 from weblinks.core.observations import Controls, Observation
 from weblinks.core.pages import Page
-from weblinks.core.walls import is_named, is_short, names_match
+from weblinks.core.walls import is_named, is_short, names_match, parts_of
 
 _HOME = re.compile(
     r"(/[a-z]{2}([-_][a-z]{2})?)?(/(index|default|home|homepage|main|start|welcome)(\.\w+)?)?/?", re.IGNORECASE
@@ -17,29 +17,34 @@ _ERROR_PATH = re.compile(
 _ABOUT_ERRORS = re.compile(r"404|not.?found", re.IGNORECASE)
 _ERROR_TITLE = re.compile(
     r"""((oops|sorry)\W+)?((http\ )?(error|fehler|erreur|errore)?\ ?404(\ error)?\W*)?
-        ( (the\ |this\ |that\ )?(requested\ )?((page|file|article|document|content|post|url|resource)\ )?
+        ( (the\ |this\ |that\ )?(requested\ )?((page|file|article|document|content|post|url|resource|site)\ )?
             (was\ |is\ )?not\ found
         | (the|this|that)?\ ?page\ (you\ .{0,30})?
-            (does\ ?n.t\ exist|(can.?n?.t|could\ ?n.t)\ be\ found|no\ longer\ exists)
+            (does\ ?n.t\ exist|(can.?n?.t|could\ ?n.t)\ be\ found|(is\ )?no\ longer\ (exists|available))
         | (seite\ )?nicht\ gefunden | page\ (introuvable|non\ trouvée) | página\ (no|não)\ encontrada
         | pagina\ (non\ trovata|niet\ gevonden) | страница\ не\ найдена | nie\ znaleziono\ strony
         | ページが見つかりません | 页面不存在 | 页面未找到 )
       | (http\ )?(error|fehler|erreur|errore)\ 404 | 404(\ error)?""",
     re.VERBOSE,
 )
+# Beside other words these may name a poem or a room.
+_AMBIGUOUS = re.compile(r"not found|404")
+_ERROR_MARKERS = (b"not found", b"be found", b"no longer", b"t exist")
 _FOR_SALE = re.compile(
-    r"""(domain(\ name)?|\w\.[a-z]{2,12})\ (is|may\ be)\ (for\ sale|parked|available\ for\ (sale|purchase))
+    r"""(domain(\ name)?|web\ page|\w\.[a-z]{2,12})\ (is|may\ be)\ (for\ sale|parked|available\ for\ (sale|purchase))
       | (buy|purchase)\ this\ domain | domain\ (name\ )?has\ expired | ^parked\ domain | ^domain\ for\ sale
       | domain\ (steht\ zum\ verkauf|kaufen) | domaine\ est\ (à\ vendre|en\ vente) | dominio\ (está\ )?(en|a\ la)\ venta
       | dominio\ (è\ )?in\ vendita | domein(naam)?\ is\ te\ koop | домен\ продается""",
     re.VERBOSE | re.IGNORECASE,
 )
+_VACANT = re.compile(r"(this )?account (has been )?suspended|welcome to nginx|apache2? \w+ default page|it works")
 _PARKING_MARKERS = (b"sedoparking.com", b"parkingcrew.net", b"window.park =", b'href="/lander', b"/parking-lander/")
 _BROKERS = re.compile(r"(^|\.)(sedo|sedoparking|dan|afternic|hugedomains|bodis|buydomains|forsale\.godaddy)\.com$")
 _WAITING = re.compile(r"javascript|loading|please wait|redirecting|…|\.\.\.", re.IGNORECASE)
 _WORD = re.compile(r"\w+")
 _FEW_WORDS = 20
 _NOTICE = 500  # characters
+_SMALL_PAGE = 10_000  # bytes
 
 
 def is_home(url: str) -> bool:
@@ -62,15 +67,19 @@ def resembles_made_up(seen: Observation, controls: Controls) -> bool:
     return _shares_destination(seen, controls) or _shares_name(seen, controls.made_up)
 
 
-def soft_error(seen: Observation, controls: Controls) -> str | None:
-    """Why a page that loaded is dead all the same."""
-    page = seen.reply.page
-    if page is None:
-        return None
+def stated_error(seen: Observation, page: Page, controls: Controls) -> str | None:
+    """Why a page that loaded is dead, by its own word."""
     if _is_parked(seen, page, controls):
         return "the domain is parked or for sale"
     if _says_not_found(seen, page, controls):
         return "the page says that it was not found"
+    if _shares_name(seen, controls.made_up) and is_named(page, _VACANT) and is_short(page):
+        return "the server has no site at this address any more"
+    return None
+
+
+def like_unknown_path(seen: Observation, page: Page, controls: Controls) -> str | None:
+    """How the link fares as a made-up path does."""
     if _shares_destination(seen, controls):
         if any(is_home(url) and (url == seen.final or _ends_at(controls.home, seen)) for _, url in seen.chain):
             return "it is sent to the home page, like any unknown path"
@@ -83,6 +92,10 @@ def soft_error(seen: Observation, controls: Controls) -> str | None:
 def is_catch_all(seen: Observation, controls: Controls) -> bool:
     """Whether the host shows this page for every path, its home included."""
     return _alike(seen, controls.made_up) and _alike(seen, controls.home)
+
+
+def is_notice(page: Page) -> bool:
+    return len(page.content.text) < _NOTICE
 
 
 def _is_parked(seen: Observation, page: Page, controls: Controls) -> bool:
@@ -99,8 +112,10 @@ def _is_parked(seen: Observation, page: Page, controls: Controls) -> bool:
 def _says_not_found(seen: Observation, page: Page, controls: Controls) -> bool:
     asked = address_of(seen.url)
     named = is_named(page, _ERROR_TITLE)
-    if not (named or seen.chain) or _ABOUT_ERRORS.search(asked.path + asked.query):
+    if _ABOUT_ERRORS.search(asked.path + asked.query):
         return False
+    if not (named or seen.chain):
+        return _is_bare_error(page)
     sent_to_error = was_diverted(seen) and bool(_ERROR_PATH.search(address_of(seen.final).path))
     if named and not names_match(page.title, _ERROR_TITLE) and page.content.scripted:
         # A script-built page may hold such a heading in reserve, on its home page as on any other.
@@ -109,7 +124,26 @@ def _says_not_found(seen: Observation, page: Page, controls: Controls) -> bool:
     if named and (sent_to_error or _shares_name(seen, controls.made_up)):
         return True
     # An article may have such a title, so the page must say little else.
-    return (named or sent_to_error) and len(page.content.text) < _NOTICE
+    if sent_to_error or (named and any(map(_is_plainly_error, (page.title, page.heading)))):
+        return _says_little(page)
+    return _is_bare_error(page)
+
+
+def _is_plainly_error(name: str) -> bool:
+    phrases = [part for part in parts_of(name) if _ERROR_TITLE.fullmatch(part)]
+    return not all(map(_AMBIGUOUS.fullmatch, phrases)) or bool(_AMBIGUOUS.fullmatch(name.casefold()))
+
+
+def _is_bare_error(page: Page) -> bool:
+    """Whether its first words say so, under a title that does not. A script may keep them hidden."""
+    if len(page.body) > _SMALL_PAGE or not page.mentions(*_ERROR_MARKERS) or page.content.scripted:
+        return False
+    opening = next((each for each in page.prose if each != page.heading), "")
+    return is_notice(page) and _is_plainly_error(opening) and not _AMBIGUOUS.fullmatch(opening.casefold())
+
+
+def _says_little(page: Page) -> bool:
+    return sum(map(len, page.prose)) < _NOTICE
 
 
 def _like_made_up(seen: Observation, page: Page, controls: Controls) -> str | None:
@@ -118,14 +152,13 @@ def _like_made_up(seen: Observation, page: Page, controls: Controls) -> str | No
         return None
     if is_home(seen.final) and not address_of(seen.final).query:
         return None
-    if _is_shell(page):
+    if _is_shell(page) or (made_up.reply.page and page.content.images > made_up.reply.page.content.images):
         return None
-    if _alike(seen, home):
-        plain = (
-            not page.content.scripted and not _has_few_words(page) and not is_home(seen.final) and _alike(seen, made_up)
-        )
-        return "it shows the home page, as any unknown path does" if plain else None
-    if not home.reply.loaded:
+    if home.reply.page and _alike(seen, home):
+        plain = not page.content.scripted and not _has_few_words(page) and not is_home(seen.final)
+        is_same = page.title == home.reply.page.title and _alike(seen, made_up)
+        return "it shows the home page, as any unknown path does" if plain and is_same else None
+    if not home.reply.loaded and home.reply.status not in (403, 404, 410):  # it might have shown this page too
         return None
     # An error page may suggest other pages each time. Then its own title and heading have to give it away.
     own_names = home.reply.page and page.heading and _differs_in_both_names(page, home.reply.page)
@@ -136,7 +169,7 @@ def _like_made_up(seen: Observation, page: Page, controls: Controls) -> str | No
 
 def _is_shell(page: Page) -> bool:
     """Whether a script or a frame has yet to bring what the reader will see."""
-    text, scripted, has_blank, _ = page.content
+    text, scripted, has_blank, *_ = page.content
     if not text or not scripted:
         return not text
     unfinished = not page.heading or _WAITING.search(text)

@@ -24,6 +24,14 @@ _CHALLENGE_SIZE = 30_000  # bytes; a longer page is not searched for markers
 _LOGIN_WORDS = r"log[ _-]?[io]n|sign[ _-]?(?:in|on)|sso|auth|authwall|authori[sz]e|oauth2?|anmeld\w+|connexion"
 _LOGIN_URL = re.compile(rf"(?:[/.]|wp-|service|user)(?:{_LOGIN_WORDS})(?:[/.;]|$)|//accounts?\.", re.IGNORECASE)
 _LOGIN_TITLE = re.compile(rf"(please )?({_LOGIN_WORDS})( to .*| required)?")
+_GATE_NAME = re.compile(
+    rf"""\b({_LOGIN_WORDS} | captcha | robot | human | cookies? | consent | subscri\w+ | paywall
+      | before\ you\ continue | over\ \d\d | age\ (gate|check|verification)
+      | your\ (region|country|location|browser))\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_WAY_BACK = re.compile(r"[?&](next|continue|goto|dest\w*|return\w*|redir\w*)=", re.IGNORECASE)
+_CAPTCHAS = (b"g-recaptcha", b"h-captcha", b"cf-turnstile")
 _TROUBLE_TITLE = re.compile(
     r"""((site|website)\ )?(is\ )?((down\ for|under|scheduled)\ )?maintenance(\ mode)? | we.ll\ be\ (right\ )?back.*
       | (50\d\ )?((service|site)\ )?(temporarily\ )?unavailable | (500\ )?internal\ server\ error | database\ error
@@ -32,9 +40,13 @@ _TROUBLE_TITLE = re.compile(
 )
 
 
+def parts_of(name: str) -> set[str]:
+    return {part.casefold().strip(" .!?…") for part in (name, *_TITLE_PARTS.split(name))}
+
+
 def names_match(name: str, pattern: re.Pattern[str]) -> bool:
     """Whether a title or heading, less the site's name, is just that. To mention it is not enough."""
-    return any(pattern.fullmatch(part.casefold().strip(" .!?…")) for part in {name, *_TITLE_PARTS.split(name)})
+    return any(map(pattern.fullmatch, parts_of(name)))
 
 
 def is_named(page: Page, pattern: re.Pattern[str]) -> bool:
@@ -55,6 +67,20 @@ def is_challenge(reply: Reply) -> bool:
     return (marked or is_named(page, _CHALLENGE_TITLE)) and is_short(page)
 
 
+def is_gate(seen: Observation, home: Page | None) -> bool:
+    """Whether a page that stands in for unknown paths asks something of the reader, and so may hide real ones too."""
+    page, final = seen.reply.page, address_of(seen.final)
+    assert page
+    # A login box or a captcha that the home page has too is part of the site's template.
+    if home and page.content.asks_password and not home.content.asks_password:
+        return True
+    if home and page.mentions(*_CAPTCHAS) and not home.mentions(*_CAPTCHAS):
+        return True
+    if seen.chain and final.path != "/" and (_WAY_BACK.search(final.query) or _GATE_NAME.search(final.path)):
+        return True
+    return is_short(page) and bool(_GATE_NAME.search(f"{page.title} {page.heading}"))
+
+
 def is_trouble_notice(page: Page) -> bool:
     return is_named(page, _TROUBLE_TITLE) and is_short(page)
 
@@ -73,4 +99,4 @@ def is_login(seen: Observation) -> bool:
     at_login = bool(_LOGIN_URL.search(final.origin + final.path))
     if page.mentions(b"password") and page.content.asks_password:
         return named or at_login or (diverted and (promises_return or len(page.content.text) < _SHORT // 5))
-    return at_login and (named or promises_return or is_short(page))
+    return at_login and (named or promises_return or (is_short(page) and page.mentions(b"<form", b"<script")))

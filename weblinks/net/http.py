@@ -14,7 +14,7 @@ from scrapy.http import Response
 from yarl import URL
 
 from weblinks.config.checking import HostKeys
-from weblinks.core.addresses import address_of
+from weblinks.core.addresses import Address, address_of
 from weblinks.core.observations import Failure
 from weblinks.net.bodies import GLANCE, read_body
 from weblinks.net.environment import Proxies, tls_context
@@ -95,7 +95,7 @@ class HttpHandler(BaseDownloadHandler):
         try:
             return await session.request(
                 request.method,
-                URL(address_of(request.url).bare, encoded=True),
+                _as_written(address_of(request.url)),
                 headers=self._headers_for(request),
                 allow_redirects=False,
                 proxy=proxy,
@@ -150,6 +150,11 @@ class HttpHandler(BaseDownloadHandler):
 
     async def close(self) -> None:
         await asyncio.gather(*(session.close() for session in self._sessions.values()))
+
+
+def _as_written(address: Address) -> URL:
+    url = URL(address.bare, encoded=True)
+    return url.with_path(address.path + "?", encoded=True) if address.query == "?" else url  # which yarl would drop
 
 
 def credentials_of(host: HostKeys) -> dict[str, str]:
