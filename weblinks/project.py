@@ -17,7 +17,7 @@ from weblinks.store.site import StoredSite, stored_site
 SETTINGS_FILE = "weblinks.toml"
 
 
-def load(file: Path | None = None, overrides: Mapping[str, object] | None = None) -> Config:
+def load(file: Path | None = None, overrides: Mapping[str, object] | None = None, *, quiet: bool = False) -> Config:
     """The settings from `file`, or the nearest one, under `overrides`. What they leave open, the store remembers."""
     if file and not file.is_file():
         raise UserError(f"There is no settings file {file}.")
@@ -28,6 +28,9 @@ def load(file: Path | None = None, overrides: Mapping[str, object] | None = None
     keys.setdefault("plugin_folder", folder)
     config = Config(**_of_one_site(keys, overrides or {}))
     db = keys.get("db") or _default(folder, Config.db, config.root or _root_if_stored_beside(folder))
+    is_new_beside = not keys.get("db") and db.parent != folder and not db.exists()
+    if is_new_beside and config.root and config.root.is_dir() and not quiet:
+        print(f"The store and the report go beside the site, in {db.parent}, not into it.", file=sys.stderr)
     if config.root is None and (site := _site_of(db)):
         config = _completed(config, site, keys)
     return dataclasses.replace(config, db=db, output=keys.get("output") or _default(folder, Config.output, config.root))
@@ -71,10 +74,7 @@ def _default(folder: Path, name: Path, root: Path | None) -> Path:
     """Where our own file goes: never into the site, with which it would be published."""
     if root is None or (folder / name).exists() or not folder.resolve().is_relative_to(root.resolve()):
         return folder / name
-    beside = root.resolve().parent / name
-    if name == Config.db and not beside.exists() and root.is_dir():
-        print(f"The store and the report go beside the site, in {beside.parent}, not into it.", file=sys.stderr)
-    return beside
+    return root.resolve().parent / name
 
 
 def _root_if_stored_beside(folder: Path) -> Path | None:

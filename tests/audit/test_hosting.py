@@ -133,3 +133,21 @@ def test_rescan_follows_each_setting_and_redirect_file(project):
     assert faults() == after | {("missing_file", "older.html")}
     project.configure("redirects = false")
     assert faults() == missing
+
+
+def test_a_redirects_own_fragment_replaces_the_links(project):
+    rules = "/merged /new.html#part\n/moved /new.html\n"
+    project.scan({"index.html": links_to("merged#a", "moved#a"), "new.html": "<p id=part>", "_redirects": rules})
+    assert project.column("SELECT href FROM problems WHERE kind = 'missing_fragment'") == ["moved#a"]
+
+
+def test_the_icons_of_a_manifest_are_in_use(project):
+    manifest = '{"icons": [{"src": "/i/192.png"}]}'
+    project.scan({"index.html": "<p>", "site.webmanifest": manifest, "i/192.png": "", "i/old.png": ""})
+    assert project.column("SELECT page FROM problems") == ["i/old.png"]
+
+
+def test_a_quiet_audit_does_not_say_where_its_store_goes(project):
+    project.write({"index.html": "<p>"})
+    done = project.run("audit", ".", "-q", cwd=project.site)
+    assert (done.stdout, done.stderr, project.db.exists()) == ("", "", True)

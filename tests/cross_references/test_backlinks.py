@@ -61,3 +61,8 @@ def test_url_with_many_fragments_and_file_named_like_an_id(project):
     project.scan({"index.html": links_to("1", *(f"https://example.org/#{n}" for n in range(12))), "1": ""})
     assert places(project, "https://example.org") == [("index.html", line) for line in range(2, 14)]
     assert places(project, "1") == [("index.html", 1)]
+
+
+def test_a_password_in_a_link_is_not_shown(project):
+    project.scan({"index.html": '<a href="ftp://ann:secret@a.test/f">f</a>'})
+    assert project.run("backlinks", "1").stdout == "index.html:1: ftp://ann@a.test/f\n"

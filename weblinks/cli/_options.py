@@ -20,8 +20,9 @@ class Settings:
     file: Path | None
     keys: dict[str, object]
 
-    def load(self, **keys: object) -> Config:
-        return project.load(self.file, self.keys | {key: value for key, value in keys.items() if value is not None})
+    def load(self, *, quiet: bool = False, **keys: object) -> Config:
+        given = {key: value for key, value in keys.items() if value is not None}
+        return project.load(self.file, self.keys | given, quiet=quiet)
 
 
 def site_keys(names: Sequence[str]) -> dict[str, object]:

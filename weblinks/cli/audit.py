@@ -53,7 +53,9 @@ def command(
     if stored and (dot_files or moved or gate.base_url or gate.exclude):
         raise UserError("-a, --base-url, --exclude and --moved change what a scan reads. Leave out -i.")
     site = site_keys([folder] if folder else [])
-    config = gate.applied_to(settings.load(**site, base_url=gate.base_url, dot_files=dot_files or None))
+    config = gate.applied_to(
+        settings.load(quiet=gate.quiet, **site, base_url=gate.base_url, dot_files=dot_files or None)
+    )
     if config.is_live and not stored:
         raise UserError("The site is live, and audit sends no request. Crawl it with `weblinks check`, or add -i.")
     with ExitStack() as held:
@@ -86,7 +88,7 @@ def _is_another_site(config: Config, settings: Settings) -> bool:
                 return not is_stored_site(StoredSite(config.root, config.base_url))
     if "db" in settings.keys:
         return False
-    usual = settings.load()
+    usual = settings.load(quiet=True)
     is_other = usual.is_live or bool(usual.root and config.root and usual.root.resolve() != config.root.resolve())
     return is_other and usual.db == config.db
 

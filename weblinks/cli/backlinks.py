@@ -6,6 +6,7 @@ import click
 
 from weblinks.cli._listing import format_option
 from weblinks.cli._options import Settings, with_settings
+from weblinks.core.passwords import without_password
 from weblinks.core.text import counted
 from weblinks.exporters.listing import harmless, print_listing
 from weblinks.inventory.backlinks import backlinks
@@ -32,6 +33,8 @@ def command(settings: Settings, subject: str, form: str) -> None:
     config = settings.load()
     with open_store(config.db):
         name, referrers = backlinks(subject, config)
+    if "@" in "".join(href for each in referrers for _, href in each.links):
+        referrers = [each._replace(links=[(n, without_password(href)) for n, href in each.links]) for each in referrers]
     if form == "table":
         sys.stdout.writelines(map(_lines, referrers))
     else:

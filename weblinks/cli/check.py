@@ -55,7 +55,9 @@ def command(
     from weblinks.crawling.runner import crawl, spider_named
 
     named = site_keys(site) | {"urls": urls, "sitemap": sitemap or None}
-    config = gate.applied_to(settings.load(**named, base_url=gate.base_url, dot_files=dot_files or None))
+    config = gate.applied_to(
+        settings.load(quiet=gate.quiet, **named, base_url=gate.base_url, dot_files=dot_files or None)
+    )
     choice = {name: value for name, value in (("mode", mode), ("recent", recent)) if value is not None}
     if choice:  # a slip must not wait for the scan
         converted(spider_named("checkrefs").Arguments, choice, "option", Path.cwd())

@@ -25,6 +25,7 @@ class Hosting(NamedTuple):
     scripts: Mapping[str, Sequence[str]] = {}  # the files that each may load
     complete: bool = True  # whether every page was read; if not, nothing can be called unlinked or cut off
     entries: Collection[str] = ()  # further places where readers come in, by path
+    gives_fragment: Callable[[str], bool] = lambda _: False  # whether a redirect replaces a link's fragment
 
 
 @dataclass(frozen=True)

@@ -88,6 +88,15 @@ class Redirector:
             self._by_start[start.rstrip("/")].append(number)
 
     def serve(self, asked: str) -> str | None:
+        return self._follow(asked, [])
+
+    def gives_fragment(self, asked: str) -> bool:
+        """Whether a redirect on the way has a fragment of its own, which takes the place of the link's."""
+        destinations: list[str] = []
+        self._follow(asked, destinations)
+        return any("#" in each for each in destinations)
+
+    def _follow(self, asked: str, destinations: list[str]) -> str | None:
         for _ in range(_MAX_HOPS):
             answer = self._serve(asked)
             if len(asked) > _LONGEST_PATH:
@@ -98,6 +107,7 @@ class Redirector:
             rule, destination = found
             if rule.destination is None:
                 return None
+            destinations.append(destination)
             link_type, name = target_of(resolve(destination, self._address.url_of(asked)), self._address)
             if link_type != INTERNAL:
                 return UNKNOWN

@@ -8,11 +8,12 @@ from weblinks.core.resources import Resource, Role
 
 # Larger ones are libraries or search indexes, and a scan should not wait for them.
 _SCRIPT_BYTES, _ALL_BYTES = 300_000, 3_000_000
+_LOADERS = (".js", ".mjs", ".webmanifest", "manifest.json", "browserconfig.xml")  # the last three name icons
 _QUOTED_NAME = re.compile(r"""["'`/]([\w@+-][\w@+. -]{0,100}\.\w{2,5})(?=["'`?#])""")
 
 
 def small_scripts(resources: Iterable[Resource]) -> list[str]:
-    found = [each for each in resources if each.path.endswith((".js", ".mjs")) and each.role == Role.FILE]
+    found = [each for each in resources if each.path.endswith(_LOADERS) and each.role == Role.FILE]
     chosen, total = [], 0
     for size, path in sorted((each.size, each.path) for each in found):
         if size <= _SCRIPT_BYTES and (total := total + size) <= _ALL_BYTES:

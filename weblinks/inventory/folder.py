@@ -108,9 +108,11 @@ class FolderScan:
         files = {each.path for each in listing.resources}
         rules = self._redirect_rules(files) if config.redirects else []
         server = StaticServer(files, config.index_files, listing.loops, config.extensionless)
-        serve = Redirector(rules, server.serve, self._address).serve if rules else server.serve
         scripts = files_named(self._script_texts(), listing.resources)
-        hosting = Hosting(serve, config.entry_pages, bool(config.base_url), scripts)
+        hosting = Hosting(server.serve, config.entry_pages, bool(config.base_url), scripts)
+        if rules:
+            redirector = Redirector(rules, server.serve, self._address)
+            hosting = hosting._replace(serve=redirector.serve, gives_fragment=redirector.gives_fragment)
         settings = (config.index_files, config.extensionless, config.entry_pages)
         judging = repr((settings, rules, scripts, listing.loops, listing.problems))
         return ScanFinished(hosting, listing.problems, hashlib.sha256(judging.encode()).hexdigest())

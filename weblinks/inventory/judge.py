@@ -37,7 +37,8 @@ def judge(hosting: Hosting) -> Judgement:
 
     faulty = {number: Kind.MISSING_FILE for number, path in answers.items() if path is None} | _unusable(targets)
     faults = {spelling.id: (faulty[spelling.target], spelling) for spelling in links.spellings_of(faulty)}
-    faults |= {spelling.id: (Kind.MISSING_FRAGMENT, spelling) for spelling in _lost_fragments(served, anchors)}
+    lost = (each for each in _lost_fragments(served, anchors) if not hosting.gives_fragment(targets[each.target][1]))
+    faults |= {spelling.id: (Kind.MISSING_FRAGMENT, spelling) for spelling in lost}
     suspects = {spelling.target for _, spelling in faults.values()}
     pages = [page for page, numbers in outgoing.items() if not suspects.isdisjoint(numbers)]
 
