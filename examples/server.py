@@ -12,7 +12,7 @@ PAGES = {
     "/history/canal-age.html": '<title>The canal age</title><h2 id="locks">Locks</h2><h2 id="mania-1793">Mania</h2>',
     "/society/": "<title>The canal society</title><h1>The canal society</h1>",
     "/notices/stoppages": "<title>Stoppages</title><h1>Stoppages and closures</h1>",
-    "/shop/": "<title>This domain is for sale</title><h1>This domain is for sale</h1>",
+    "/shop/": "<title>Page not found</title><h1>Page not found</h1>",
 }
 REDIRECTS = {"/society": "/society/", "/cgi-bin/stoppages.pl": "/notices/stoppages", "/webring/next": "/webring/next"}
 REFUSALS = {"/members/archive": 403, "/forum/": 500}

@@ -10,7 +10,7 @@ def test_demo_runs_the_whole_job_in_its_own_store(project):
     assert not project.db.exists()
     project.db = project.folder / "examples/demo-output/weblinks.db"
     issues = set(project.column("select issue from webrefs"))
-    assert issues >= {"", "Page Not Found", "Document Not Found", "URL Differs", "Redirect Loop", "Blocked", "Timeout"}
+    assert issues >= {"", "Page Not Found", "Soft 404", "URL Differs", "Redirect Loop", "Blocked", "Timeout"}
     kinds = set(project.column("select kind from problems"))
     assert kinds >= {"missing_file", "missing_fragment", "duplicate_fragment", "unreferenced", "invalid_url"}
     assert "diary.htm" in (project.db.parent / "report/WebLinks_Tester_Brief.htm").read_text(encoding="utf-8")

@@ -6,8 +6,11 @@ import pickle
 from xml.etree import ElementTree
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.support.project import links_to
+from weblinks.exporters.spreadsheet import csv_text, unguarded
 
 SITE = {"index.html": links_to("=1+1", "http://a.example/", "a\x01b"), "+a.html": links_to("é.html#-x")}
 COLUMNS = ["page", "line", "href", "link_type", "target", "fragment", "webref_id"]
@@ -63,3 +66,9 @@ def test_a_refused_scan_leaves_the_last_feed(project):
     (project.folder / "links.csv").write_text("kept")
     project.scan({}, "-O", "links.csv", status=2)
     assert (project.folder / "links.csv").read_text() == "kept"
+
+
+@given(st.lists(st.tuples(*[st.text("a,\"'=-\r\n\t é")] * 2)))
+def test_any_text_comes_back_from_csv(rows):
+    read = csv.reader(io.StringIO(csv_text(rows), newline=""))
+    assert [tuple(map(unguarded, row)) for row in read] == rows

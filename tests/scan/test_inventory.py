@@ -117,3 +117,10 @@ def test_a_scan_gives_out_no_id_that_a_token_is_waiting_for(project):
     project.run("map", "note.txt", status=None)
     project.scan({"index.html": links_to("http://b.example/")})
     assert project.rows("select id, url from webrefs") == [(1, "http://a.example/"), (3, "http://b.example/")]
+
+
+def test_a_fragment_is_not_judged_in_a_page_whose_script_may_forward_it(project):
+    refresh = '<meta http-equiv=refresh content="0;url=index.html">'
+    script = "<script>location.replace('index.html' + location.hash)</script>"
+    project.scan({"index.html": links_to("a.html#x", "b.html#x"), "a.html": refresh + script, "b.html": refresh})
+    assert project.column("select href from problems where kind = 'missing_fragment'") == ["b.html#x"]

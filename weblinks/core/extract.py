@@ -76,6 +76,7 @@ class Document:
     anchors: dict[str, int] = field(default_factory=dict)  # the first line of each
     labels: dict[str, str] = field(default_factory=dict)  # the text of named anchors
     duplicates: dict[str, int] = field(default_factory=dict)  # the line at which an anchor is first repeated
+    forwards: bool = False  # it only sends readers on, and its script may take their fragment along
 
     def append(self, line: int, href: str, element: Element | None = None) -> None:
         self.lines.append(line)
@@ -164,6 +165,7 @@ def read_page(data: bytes, *, xml: bool = False, encoding: str | None = None) ->
     document.base = next((each.attr("href") for each in tree.find_all("base", href=True)), None)
     _read_links(tree, document)
     _read_anchors(tree, document)
+    document.forwards = not document.anchors and bool(tree.find("script") and tree.meta_refresh())
     return document
 
 

@@ -15,7 +15,7 @@ from weblinks.inventory.spelling import Speller
 from weblinks.items import THIS_PAGE, PageBatch, ReadPage
 
 # Remembering spellings only saves time, so the memory for it can be bounded.
-_SPELLINGS_REMEMBERED = 300_000
+_SPELLINGS_REMEMBERED = 700_000
 
 
 class BatchBuilder:
@@ -31,7 +31,7 @@ class BatchBuilder:
         self._hrefs_sent = self._targets_sent = 0
 
     def add(self, path: str, document: Document, *, has_anchors: bool) -> None:
-        speller = self._speller
+        speller, has_anchors = self._speller, has_anchors and not document.forwards
         spellings = speller.spell(document, self._address.url_of(path))
         targets = _picked(speller.href_targets, spellings)
         distinct = set(targets)

@@ -19,7 +19,7 @@ from weblinks.store.models.inventory import LINE, THIS_PAGE
 from weblinks.store.webrefs import as_json
 
 # Sharing spellings only saves room, so the memory for it can be bounded.
-_SPELLINGS_REMEMBERED = 500_000
+_SPELLINGS_REMEMBERED = 1_000_000
 _LISTED = "(SELECT value FROM json_each(?))"
 
 

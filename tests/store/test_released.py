@@ -1,0 +1,43 @@
+"""What a release stored opens, whole, today.
+
+`released/format-N.db.gz` is the demo's store after some work of each kind, and `format-N.csv` its exported register.
+"""
+
+import csv
+import gzip
+import io
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.support.project import CHECKOUT, Project
+
+STORES = sorted(Path(__file__).with_name("released").glob("*.db.gz"))
+SCHEMA = "select name, sql from sqlite_master order by name"
+
+
+def unpacked(project, store):
+    project.db.write_bytes(gzip.decompress(store.read_bytes()))
+    shutil.copytree(CHECKOUT / "examples/site", project.site)
+
+
+@pytest.mark.parametrize("store", STORES, ids=lambda store: store.name)
+def test_a_released_store_opens_whole(project, store):
+    unpacked(project, store)
+    kept = "select (select count(*) from past_check), (select count(*) from source_use)"
+    before = project.rows(kept)
+    project.scan()
+    project.run("report")
+    then = csv.DictReader(io.StringIO(store.with_suffix("").with_suffix(".csv").read_text(encoding="utf-8-sig")))
+    now = csv.DictReader(io.StringIO(project.run("refs", "export").stdout.lstrip("\ufeff")))
+    assert [{column: row[column] for column in then.fieldnames} for row in now] == list(then)
+    assert project.rows(kept) == before != [(0, 0)]
+
+
+def test_a_change_of_tables_or_views_is_a_new_format(project, tmp_path_factory):
+    project.scan({"index.html": "<p>"})
+    released = Project(tmp_path_factory.mktemp("released"))
+    unpacked(released, STORES[-1])
+    is_the_same_format = released.column("pragma user_version") == project.column("pragma user_version")
+    assert not is_the_same_format or released.rows(SCHEMA) == project.rows(SCHEMA)
