@@ -25,7 +25,7 @@ _LOGIN_WORDS = r"log[ _-]?[io]n|sign[ _-]?(?:in|on)|sso|auth|authwall|authori[sz
 _LOGIN_URL = re.compile(rf"(?:[/.]|wp-|service|user)(?:{_LOGIN_WORDS})(?:[/.;]|$)|//accounts?\.", re.IGNORECASE)
 _LOGIN_TITLE = re.compile(rf"(please )?({_LOGIN_WORDS})( to .*| required)?")
 _GATE_NAME = re.compile(
-    rf"""\b({_LOGIN_WORDS} | captcha | robot | human | cookies? | consent | subscri\w+ | paywall
+    rf"""\b({_LOGIN_WORDS} | captcha | a\ robot | are\ human | cookies? | consent | subscri\w+ | paywall
       | before\ you\ continue | over\ \d\d | age\ (gate|check|verification)
       | your\ (region|country|location|browser))\b""",
     re.VERBOSE | re.IGNORECASE,
