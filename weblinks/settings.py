@@ -13,6 +13,7 @@ ASYNCIO_EVENT_LOOP = None if sys.platform == "win32" else "uvloop.Loop"
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
 LOG_ENABLED = False
+LOG_FORMATTER = "weblinks.crawling.log.WithoutItems"
 LOG_VERSIONS: list[str] = []
 EXTENSIONS_BASE = {"scrapy.extensions.corestats.CoreStats": 0, "scrapy.extensions.feedexport.FeedExporter": 0}
 

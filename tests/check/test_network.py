@@ -109,6 +109,7 @@ def test_secrets_reach_their_host_alone(project, web):
         assert not request.headers.keys() & {"authorization", "x-key", "cookie"}
     written = [file.read_bytes() for file in project.folder.rglob("*") if file.is_file() and file.suffix != ".toml"]
     assert b"hush" not in b"".join([*written, done.stderr.encode()])
+    assert "a%40b" not in done.stderr
 
 
 MIDDLEWARE = """

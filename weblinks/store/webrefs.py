@@ -122,9 +122,3 @@ def _selected(
 def count_by_state() -> dict[str, int]:
     """Of the webrefs in use."""
     return dict(rows("SELECT state, count(*) FROM webrefs WHERE id IN webrefs_in_use GROUP BY state"))
-
-
-def failing_ids() -> list[int]:
-    """The broken webrefs in use that their owner has not made peace with."""
-    query = "SELECT id FROM webrefs WHERE state = 'broken' AND NOT defunct AND NOT accepted AND id IN webrefs_in_use"
-    return [number for (number,) in rows(query)]
