@@ -9,7 +9,7 @@ import orjson
 from weblinks.core.extract import Document
 from weblinks.core.fragments import has_anchor
 from weblinks.core.resources import Kind, Problem
-from weblinks.core.targets import OTHER, WEB, Address
+from weblinks.core.targets import INTERNAL, OTHER, WEB, Address
 from weblinks.core.urls import URL_SPACE
 from weblinks.inventory.spelling import Speller
 from weblinks.items import THIS_PAGE, PageBatch, ReadPage
@@ -35,8 +35,10 @@ class BatchBuilder:
         spellings = speller.spell(document, self._address.url_of(path))
         targets = _picked(speller.href_targets, spellings)
         distinct = set(targets)
-        web, other = (_indexes(targets, distinct & speller.by_type[each]) for each in (WEB, OTHER))
-        to_itself = _indexes(targets, distinct & {THIS_PAGE}) if has_anchors else []
+        # One pass over all the links leaves the few that need a closer look.
+        few = _indexes(range(len(targets)), targets, distinct - speller.by_type[INTERNAL])
+        web, other = (_indexes(few, targets, distinct & speller.by_type[each]) for each in (WEB, OTHER))
+        to_itself = _indexes(few, targets, distinct & {THIS_PAGE}) if has_anchors else []
         page = ReadPage(
             path=path,
             title=document.title,
@@ -77,8 +79,8 @@ def _picked(values: list[int], indexes: list[int]) -> Sequence[int]:
     return itemgetter(*indexes)(values) if len(indexes) > 1 else [values[index] for index in indexes]
 
 
-def _indexes(values: Sequence[int], wanted: set[int]) -> list[int]:
-    return [index for index, value in enumerate(values) if value in wanted] if wanted else []
+def _indexes(among: Sequence[int], values: Sequence[int], wanted: set[int]) -> list[int]:
+    return [index for index in among if values[index] in wanted] if wanted else []
 
 
 def _own_problems(path: str, document: Document, links_to_itself: list[int]) -> list[Problem]:

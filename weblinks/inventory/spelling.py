@@ -31,6 +31,7 @@ class Speller:
         # `../../a.htm` means the same in all folders with one grandparent. So what is known of an href is
         # kept under the folder that it climbs to, and the encoding, which bears on queries.
         self.known: dict[tuple[str | None, str], _Known] = defaultdict(lambda: ({}, {}))
+        self.local: _Known = {}, {"": THIS_PAGE}  # `#name` means the same everywhere
         self._address = address
         self._target_numbers: dict[Target, int] = {}
         self._folder: _Folder | None = None
@@ -77,7 +78,8 @@ class _Folder(dict[str, int]):
     def __missing__(self, written: str) -> int:
         href = written.strip(URL_SPACE)
         start = href[: len(href) - len(href.lstrip("./"))]
-        spellings, addresses = self._by_start.get(start) or self._known_for(start)
+        is_local = href[:1] in ("", "#") and not self._has_base
+        spellings, addresses = self._speller.local if is_local else self._by_start.get(start) or self._known_for(start)
         number = spellings.get(written)
         if number is None:
             address = href.partition("#")[0]
@@ -85,8 +87,6 @@ class _Folder(dict[str, int]):
             number = len(self._speller.hrefs)
             if target is not None:
                 spellings[written] = number
-            elif not address and not self._has_base:
-                target = THIS_PAGE
             else:
                 href, target = self._resolved(href)
                 if address.removeprefix(self._scheme)[:1] in ("", "?"):

@@ -162,7 +162,7 @@ def _replace_problems(problems: Iterable[Problem], run: int) -> None:
                 first_runs[_identity(problem)] = row[-1]
         new = list(wanted.elements())
     rows(f"DELETE FROM problem WHERE id IN {_LISTED}", as_json(gone))
-    dated = ((*each, first_runs.get(_identity(each), run)) for each in new)
+    dated = ((*each, first_runs.get(_identity(each), run) if gone else run) for each in new)
     insert_rows("problem", (*Problem._fields, "first_run"), dated)
 
 
