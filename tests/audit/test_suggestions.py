@@ -123,3 +123,8 @@ def test_respelt_href_leads_to_the_new_file(page, lead, old, new):
     assert asked_by(page, mended) == new
     assert mended.endswith("?q#f")
     assert mended.startswith("/") == href.startswith("/")
+
+
+def test_a_scheme_without_its_colon(project):
+    project.scan({"index.html": '<a href="http//a.test/p">a</a><a href="https;//a.test/q">b</a>'})
+    assert sorted(project.column("SELECT suggestion FROM problems")) == ["http://a.test/p", "https://a.test/q"]

@@ -20,6 +20,7 @@ from weblinks.core.urls import decoded_path, web_url
 _DOMAINS = "com|org|net|edu|gov|int|info|biz|io|dev|eu|uk|us|ca|au|nz|ie|de|fr|nl|be|ch|at|it|es|se|no|dk|fi|jp|ru"
 _HOST = re.compile(rf"(www\d?(\.[\w-]+){{2,}}|([\w-]+\.)+({_DOMAINS}))([/?#]|$)", re.IGNORECASE)
 _MAIL = re.compile(rf"[\w.+-]+@([\w-]+\.)+({_DOMAINS})(\?|$)", re.IGNORECASE)
+_NO_COLON = re.compile(r"(https?|ftp);?//(?=\w)", re.IGNORECASE)
 _PAGE_LIKE = ("", ".php", ".asp", ".aspx", ".jsp", ".cgi", ".md", ".rst")
 # Comparing two anchors takes about 50 µs, so only so many are compared, for only so many fragments.
 _NEIGHBOURS, _NEAR_FRAGMENTS, _NEAR_LENGTH = 3, 1_000, 200
@@ -75,6 +76,8 @@ class FileSuggester:
         if rule is not Rule.LETTER_CASE:
             if _MAIL.match(href):
                 return Suggestion("mailto:" + href, Rule.SCHEME)
+            if slip := _NO_COLON.match(href):
+                return Suggestion(f"{slip[1]}://{href[slip.end() :]}", Rule.SCHEME)
             if _HOST.match(href):
                 return Suggestion("https://" + href, Rule.SCHEME)
             if not self._hosting.has_base_url and climbs_out(href, folder):
