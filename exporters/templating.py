@@ -10,7 +10,7 @@ from typing import Any
 import jinja2
 
 from weblinks.core.cross_references import MARK
-from weblinks.core.passwords import MASK, without_password
+from weblinks.core.passwords import MASK, discreet_url, without_password
 from weblinks.core.text import counted
 from weblinks.core.urls import WEB_SCHEMES, decoded_path, web_url
 
@@ -69,6 +69,7 @@ def environment() -> jinja2.Environment:
     )
     templates.tests["web_url"] = is_web_url
     templates.filters |= {"shown": shown, "counted": counted, "day": day, "figure": "{:,}".format}
+    templates.filters["discreet_url"] = discreet_url
     templates.globals["MARK"] = MARK
     return templates
 
