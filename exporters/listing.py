@@ -23,6 +23,11 @@ def harmless(text: str) -> str:
     return text if text.isprintable() else _HARMFUL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def say(message: str) -> None:
+    sys.stdout.flush()  # so that it follows the result that it is about
+    print(harmless(message), file=sys.stderr)
+
+
 def print_listing(columns: Sequence[str], rows: Iterable[Sequence[object]], form: str) -> None:
     """To standard output, in one of `FORMATS`. A table without rows prints nothing."""
     if form == "json":

@@ -1,6 +1,5 @@
 """`weblinks refs add`, `set` and `merge`."""
 
-import sys
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +10,7 @@ from weblinks.core.entries import Decision, Entry, typed_url
 from weblinks.core.errors import UserError
 from weblinks.core.text import counted
 from weblinks.core.verdicts import Issue
-from weblinks.exporters.listing import harmless
+from weblinks.exporters.listing import say
 from weblinks.store import rulings
 from weblinks.store.connection import open_store, transaction
 from weblinks.store.edits import Edit
@@ -44,9 +43,9 @@ def add(settings: Settings, url: str, text: str | None, note: str | None) -> Non
         living = read_entry(entry.living_id)
     print(entry.id)
     now = "" if living.url == url else f" It now leads to {living.url}"
-    _say(f"{'Added as' if new else 'Already registered as'} +W{entry.id}W+.{now}")
+    say(f"{'Added as' if new else 'Already registered as'} +W{entry.id}W+.{now}")
     if words != Decision(text=text, note=note):
-        _say(f"It keeps the text and note that it had. Replace them with `weblinks refs set {entry.id}`.")
+        say(f"It keeps the text and note that it had. Replace them with `weblinks refs set {entry.id}`.")
 
 
 @click.command("set")
@@ -91,7 +90,7 @@ def set_(
         ids = [identify(each) for each in webrefs]
         if len(ids) > 1:
             edit, backup = rulings.decide_many(ids, decision)
-            _say(f"The register was backed up to {backup}")
+            say(f"The register was backed up to {backup}")
         else:
             with transaction():
                 edit = rulings.unmerge(ids[0]) if unmerge else []
@@ -119,15 +118,13 @@ def merge(settings: Settings, old: str, new: str) -> None:
 def _report(edit: Edit) -> None:
     for change in edit:
         before, after = Entry(**change["before"]), Entry(**change["after"])
-        _say(describe_change(before, after))
+        say(describe_change(before, after))
         if before.url != after.url or (after.merged_into and not before.merged_into):
             webref = next(read_webrefs([after.id]))
             if webref.uses:
-                _say(
-                    f"The site has {counted(webref.uses, 'link')} to it: build the pages again, or run `weblinks fix`."
-                )
+                say(f"The site has {counted(webref.uses, 'link')} to it: build the pages again, or run `weblinks fix`.")
     if not edit:
-        _say("Nothing changed: it was so already.")
+        say("Nothing changed: it was so already.")
 
 
 def describe_change(before: Entry, after: Entry) -> str:
@@ -148,7 +145,3 @@ def _described(entry: Entry) -> dict[str, object]:
         "aliases": len(entry.aliases),
         "verdict": entry.last_issue or entry.verdict.get("state"),
     }
-
-
-def _say(message: str) -> None:
-    print(harmless(message), file=sys.stderr)

@@ -13,7 +13,7 @@ from weblinks.core.import_plan import Plan
 from weblinks.core.register_table import COLUMNS, ImportTable, read_import
 from weblinks.core.text import counted, decode
 from weblinks.core.urls import web_url
-from weblinks.exporters.listing import harmless, print_verbatim
+from weblinks.exporters.listing import harmless, print_verbatim, say
 from weblinks.exporters.spreadsheet import csv_text, unguarded
 from weblinks.store import transfer
 from weblinks.store.connection import open_store
@@ -46,7 +46,7 @@ def export(settings: Settings, file: str) -> None:
     if path.is_file() and not _may_replace(path):
         raise UserError(f"{file} exists, and is not an export of the register. Name another file, or delete it first.")
     path.write_bytes((_BOM + text).encode())
-    print(f"Exported {counted(len(rows), 'webref')} to {file}", file=sys.stderr)
+    say(f"Exported {counted(len(rows), 'webref')} to {file}")
 
 
 def _may_replace(path: Path) -> bool:
@@ -78,9 +78,8 @@ def import_(settings: Settings, file: str, encoding: str, dry_run: bool) -> None
             plan, backup = (transfer.plan(table), None) if dry_run else transfer.import_table(table)
     for line in _details(plan):
         print(harmless(line))
-    sys.stdout.flush()
     for line in (*_summary(table, plan, dry_run), *([f"The register was backed up to {backup}"] if backup else [])):
-        print(harmless(line), file=sys.stderr)
+        say(line)
 
 
 def _read(file: str, encoding: str) -> ImportTable:

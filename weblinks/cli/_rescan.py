@@ -1,8 +1,8 @@
 """Keeps the inventory true after the site's files were written."""
 
-from weblinks.cli._sources import say
 from weblinks.config import Config
 from weblinks.core.errors import UserError
+from weblinks.exporters.listing import say
 from weblinks.store.connection import open_store
 
 

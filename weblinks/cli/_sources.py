@@ -17,7 +17,7 @@ from weblinks.config.sources import TableKeys
 from weblinks.core.edits import Edit, text_patch
 from weblinks.core.errors import UserError
 from weblinks.core.text import Text, counted
-from weblinks.exporters.listing import harmless
+from weblinks.exporters.listing import harmless, say
 from weblinks.sources import locating
 from weblinks.sources.contents import decoded
 from weblinks.sources.source import Source
@@ -27,11 +27,6 @@ from weblinks.store.source_map import STANDARD_INPUT
 _PLAIN = b"\t\n" + bytes(range(0x20, 0x7F))
 
 write_option = click.option("--write", is_flag=True, help="Make the changes. Without it, they are only shown.")
-
-
-def say(message: str) -> None:
-    sys.stdout.flush()  # so that it follows the diff that it is about
-    print(harmless(message), file=sys.stderr)
 
 
 def print_diff(diff: str) -> None:
@@ -53,8 +48,12 @@ def amounts(files: int, cells: int) -> str:
 
 
 def say_outcome(summary: str, changes: list[Change], written: bool) -> None:
+    say_change(f"{summary} in {files_and_cells(changes)}" if changes else "", written)
+
+
+def say_change(change: str, written: bool) -> None:
     advice = "Written; `weblinks undo` reverses it." if written else "Nothing was changed: add --write."
-    say(f"{summary} in {files_and_cells(changes)}. {advice}" if changes else "Nothing to change.")
+    say(f"{change}. {advice}" if change else "Nothing to change.")
 
 
 @dataclass(frozen=True)

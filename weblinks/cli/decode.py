@@ -8,12 +8,13 @@ from pathlib import Path
 
 import click
 
-from weblinks.cli._sources import Chosen, say, with_sources
+from weblinks.cli._sources import Chosen, with_sources
 from weblinks.core.edits import Edit
 from weblinks.core.errors import UserError
 from weblinks.core.text import Text, counted
 from weblinks.core.tokens import MISSING, Page, place, token_for
 from weblinks.exits import FINDINGS
+from weblinks.exporters.listing import say
 from weblinks.sources import locating
 from weblinks.sources.decoding import Decoder, unknown_in_text
 from weblinks.sources.source import Source

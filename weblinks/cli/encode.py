@@ -2,8 +2,9 @@
 
 import click
 
-from weblinks.cli._sources import Chosen, print_diff, say, say_outcome, with_sources, write_option
+from weblinks.cli._sources import Chosen, print_diff, say_outcome, with_sources, write_option
 from weblinks.core.text import counted
+from weblinks.exporters.listing import say
 from weblinks.sources import writer
 from weblinks.sources.encoding import Encoder, encode_text, stored_register
 from weblinks.store.connection import open_store

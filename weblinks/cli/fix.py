@@ -8,13 +8,14 @@ import click
 
 from weblinks.cli._options import Settings, with_settings
 from weblinks.cli._rescan import rescan
-from weblinks.cli._sources import Chosen, files_and_cells, print_diff, say, write_option
+from weblinks.cli._sources import Chosen, files_and_cells, print_diff, say_change, write_option
 from weblinks.core.errors import unknown
 from weblinks.core.moves import Doubt
 from weblinks.core.passwords import without_password
 from weblinks.core.resources import Kind
 from weblinks.core.text import counted
 from weblinks.core.verdicts import Issue
+from weblinks.exporters.listing import say
 from weblinks.mending.choosing import Request
 from weblinks.mending.planning import Fix
 from weblinks.mending.site import as_scanned
@@ -119,5 +120,4 @@ def _say_left(left: Mapping[str, list[int]]) -> None:
 def _say_outcome(fix: Fix, written: bool) -> None:
     parts = [f"{counted(fix.links, 'link')} in {files_and_cells(fix.changes)}"] * bool(fix.changes)
     parts += [f"{counted(len(fix.moves), 'webref')} in the register"] * bool(fix.moves)
-    advice = "Written; `weblinks undo` reverses it." if written else "Nothing was changed: add --write."
-    say(f"{', and '.join(parts)}. {advice}" if parts else "Nothing to change.")
+    say_change(", and ".join(parts), written)

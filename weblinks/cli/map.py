@@ -3,10 +3,10 @@
 import click
 
 from weblinks.cli._listing import format_option
-from weblinks.cli._sources import Chosen, say, with_sources
+from weblinks.cli._sources import Chosen, with_sources
 from weblinks.core import clock
 from weblinks.core.text import counted
-from weblinks.exporters.listing import print_listing
+from weblinks.exporters.listing import print_listing, say
 from weblinks.sources.mapping import map_sources
 from weblinks.store import source_map
 from weblinks.store.connection import open_store

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 
 import click
 
-from weblinks.cli._sources import Chosen, print_diff, say, say_outcome, with_sources, write_option
+from weblinks.cli._sources import Chosen, print_diff, say_outcome, with_sources, write_option
 from weblinks.core.edits import Edit
 from weblinks.core.text import Text, counted
 from weblinks.core.tokens import Link, find_tokens, translations
+from weblinks.exporters.listing import say
 from weblinks.sources import planning, writer
 from weblinks.store.connection import open_store
 from weblinks.store.tokens import read_register

@@ -4,8 +4,9 @@ import click
 
 from weblinks.cli._options import Settings, with_settings
 from weblinks.cli._rescan import rescan
-from weblinks.cli._sources import amounts, say
+from weblinks.cli._sources import amounts
 from weblinks.core.errors import UserError
+from weblinks.exporters.listing import say
 from weblinks.sources import writer
 from weblinks.store.connection import open_store
 

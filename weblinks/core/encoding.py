@@ -9,8 +9,8 @@ from typing import NamedTuple
 from weblinks.core.edits import Edit
 from weblinks.core.markup import markup_spans
 from weblinks.core.prose import find_urls
-from weblinks.core.text import one_line
-from weblinks.core.tokens import DEFUNCT, STRAY_BYTE, Link, token_for
+from weblinks.core.text import STRAY_BYTE, one_line
+from weblinks.core.tokens import DEFUNCT, Link, token_for
 from weblinks.core.urls import web_url
 
 _ANCHOR = re.compile(

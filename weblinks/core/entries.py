@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from weblinks.core.errors import UserError
+from weblinks.core.text import has_stray_bytes
 from weblinks.core.urls import web_url
 from weblinks.core.verdicts import Issue
 
@@ -116,11 +117,6 @@ def _typed_text(text: str) -> str | None:
     if has_stray_bytes(text):
         raise UserError(f"{text!r} is not valid UTF-8. Check the encoding of your terminal or script.")
     return text.strip() or None
-
-
-def has_stray_bytes(text: str) -> bool:
-    """Whether it holds bytes that could not be decoded, which SQLite cannot store."""
-    return not text.isascii() and re.search("[\ud800-\udfff]", text) is not None
 
 
 def twins(url: str) -> list[str]:

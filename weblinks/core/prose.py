@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from weblinks.core.markup import markup_spans
-from weblinks.core.tokens import STRAY_BYTE
+from weblinks.core.text import STRAY_BYTE
 from weblinks.core.urls import web_url
 
 

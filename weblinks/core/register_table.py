@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from weblinks.core import clock
-from weblinks.core.entries import MAX_ID, RULINGS, Entry, has_stray_bytes
+from weblinks.core.entries import MAX_ID, RULINGS, Entry
 from weblinks.core.errors import UserError
 from weblinks.core.tables import Table, column_key, read_table
-from weblinks.core.text import counted, one_line
+from weblinks.core.text import counted, has_stray_bytes, one_line
 from weblinks.core.urls import web_url
 from weblinks.core.verdicts import Issue
 

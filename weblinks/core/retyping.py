@@ -10,7 +10,7 @@ from weblinks.core.markup import markup_spans
 from weblinks.core.prose import Typed, find_urls
 from weblinks.core.quoting import narrowed, with_ampersands_of
 from weblinks.core.relinking import PageLinks, Unmendable, padded_like
-from weblinks.core.tokens import STRAY_BYTE
+from weblinks.core.text import STRAY_BYTE
 from weblinks.core.urls import web_url
 
 NewUrl = Callable[[str], str | None]

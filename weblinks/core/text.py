@@ -1,8 +1,11 @@
 """Users' text files, and the words of our messages."""
 
+import re
 from typing import NamedTuple
 
 from w3lib.encoding import read_bom
+
+STRAY_BYTE = re.compile("[\ud800-\udfff]")
 
 
 class Text(NamedTuple):
@@ -40,3 +43,8 @@ def one_line(text: str, limit: int = 200) -> str:
     """A title or a link's text, without its line breaks and indentation, and cut to a length that can be shown."""
     line = " ".join(text[: limit * 20].split())
     return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def has_stray_bytes(text: str) -> bool:
+    """Whether it holds bytes that could not be decoded, which SQLite cannot store."""
+    return not text.isascii() and STRAY_BYTE.search(text) is not None

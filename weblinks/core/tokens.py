@@ -7,13 +7,12 @@ from html import escape
 from typing import NamedTuple
 
 from weblinks.core.edits import Edit
-from weblinks.core.text import Text
+from weblinks.core.text import Text, has_stray_bytes
 from weblinks.core.urls import WEB_SCHEMES, resolve
 
 TOKEN = re.compile(r"\+W([0-9]++)W\+")
 MISSING = "Missing Reference"
 DEFUNCT = " (Defunct)"
-STRAY_BYTE = re.compile("[\ud800-\udfff]")
 
 _ANCHOR = re.compile(r"webref-[0-9]++(?:-[0-9]++)?")
 _SCRIPT_SCHEMES = ("javascript:", "vbscript:", "data:")
@@ -70,7 +69,7 @@ class Page:
         edits = [Edit(start, end, self._html(number)) for start, end, number in find_tokens(text.content)]
         if all(each.text.isascii() for each in edits):
             return edits
-        if text.encoding.startswith("utf") and not STRAY_BYTE.search(text.content):
+        if text.encoding.startswith("utf") and not has_stray_bytes(text.content):
             return edits
         # Character references read the same in every encoding, and this text's may be one that we were not told.
         return [each._replace(text=each.text.encode("ascii", "xmlcharrefreplace").decode()) for each in edits]

@@ -8,8 +8,8 @@ from weblinks.config import Config
 from weblinks.core.edits import Edit, Lines
 from weblinks.core.encoding import Register, encoded
 from weblinks.core.errors import UserError
-from weblinks.core.text import counted, one_line
-from weblinks.core.tokens import STRAY_BYTE, find_tokens, place
+from weblinks.core.text import STRAY_BYTE, counted, one_line
+from weblinks.core.tokens import find_tokens, place
 from weblinks.sources import locating
 from weblinks.sources.contents import Contents, read
 from weblinks.sources.locating import Say

@@ -11,13 +11,12 @@ from weblinks.core.targets import INTERNAL, WEB
 from weblinks.store.connection import rows
 from weblinks.store.models.base import database
 from weblinks.store.models.inventory import LINE, THIS_PAGE
-from weblinks.store.webrefs import as_json
+from weblinks.store.webrefs import LISTED, as_json
 
 # A place is `number of the document * PLACE + line`: a site has millions, and integers sort as they should.
 PLACE = 1 << 32
 _SPELLING = LINE - 1
 _FEW_TARGETS = 8
-_LISTED = "(SELECT value FROM json_each(?))"
 
 
 class Document(NamedTuple):
@@ -102,7 +101,7 @@ def _pages_linking_to(targets: Collection[int], within: str | None) -> Iterable[
     query = "SELECT path, title, CAST(links AS BLOB) FROM page WHERE path = ?"
     if len(targets) > _FEW_TARGETS:
         return rows(
-            f"{query} OR EXISTS (SELECT 1 FROM json_each(targets) WHERE value IN {_LISTED})", within, as_json(targets)
+            f"{query} OR EXISTS (SELECT 1 FROM json_each(targets) WHERE value IN {LISTED})", within, as_json(targets)
         )
     # Searching the text of the array is several times as fast as unfolding it.
     search = " OR instr(',' || trim(targets, '[]') || ',', ?)"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from weblinks.core.entries import Entry
 from weblinks.store.connection import rows
 from weblinks.store.entries import merged_into, read_entry
-from weblinks.store.webrefs import Use, WebrefRow, as_json, read_uses, read_webrefs
+from weblinks.store.webrefs import LISTED, Use, WebrefRow, as_json, read_uses, read_webrefs
 
 
 class Check(NamedTuple):
@@ -59,5 +59,5 @@ def read_history(number: int, url: str) -> list[Check]:
 
 def read_tokens(ids: list[int], limit: int = -1, offset: int = 0) -> list[Token]:
     query = f"""SELECT {", ".join(Token._fields)} FROM source_use
-                WHERE webref_id IN (SELECT value FROM json_each(?)) ORDER BY webref_id, source, id LIMIT ? OFFSET ?"""
+                WHERE webref_id IN {LISTED} ORDER BY webref_id, source, id LIMIT ? OFFSET ?"""
     return list(map(Token._make, rows(query, as_json(ids), limit, offset)))

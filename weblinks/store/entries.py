@@ -7,17 +7,16 @@ from weblinks.core.entries import Entry
 from weblinks.core.errors import UserError
 from weblinks.store.connection import rows, write_many
 from weblinks.store.models.register import Webref
-from weblinks.store.webrefs import as_json, ids_of
+from weblinks.store.webrefs import LISTED, as_json, ids_of
 
 _OWN = [each.name for each in fields(Entry) if each.name not in ("aliases", "verdict")]
 _VERDICT = [name for name in Webref._meta.columns if name not in _OWN]
 _NO_VERDICT = dict.fromkeys(_VERDICT) | {"broken_count": 0}
-_LISTED = "(SELECT value FROM json_each(?))"
 
 
 def read_entries(ids: Iterable[int] | None = None) -> dict[int, Entry]:
     """Those webrefs, or all, by ID."""
-    where, listed = ("", []) if ids is None else (f"WHERE id IN {_LISTED}", [as_json(ids)])
+    where, listed = ("", []) if ids is None else (f"WHERE id IN {LISTED}", [as_json(ids)])
     entries = {}
     for row in rows(f"SELECT {', '.join(_OWN + _VERDICT)} FROM webref {where} ORDER BY id", *listed):
         seen = zip(_VERDICT, row[len(_OWN) :], strict=True)
@@ -60,7 +59,7 @@ def write_entries(entries: Collection[Entry]) -> None:
             for each in entries
         ),
     )
-    rows(f"DELETE FROM alias WHERE webref_id IN {_LISTED}", as_json(each.id for each in entries))
+    rows(f"DELETE FROM alias WHERE webref_id IN {LISTED}", as_json(each.id for each in entries))
     write_many(
         "INSERT OR REPLACE INTO alias (url, webref_id, replaced_at) VALUES (?, ?, ?)",
         ((url, each.id, replaced_at) for each in entries for url, replaced_at in each.aliases.items()),
@@ -73,7 +72,7 @@ def _follow_urls(entries: Collection[Entry]) -> None:
     owners = ids_of(url for each in entries for url in (each.url, *each.aliases))
     targets = rows(
         f"""SELECT id, name, webref_id FROM target
-            WHERE webref_id IN (SELECT id FROM webref WHERE url IN {_LISTED} OR id IN {_LISTED})""",
+            WHERE webref_id IN (SELECT id FROM webref WHERE url IN {LISTED} OR id IN {LISTED})""",
         as_json(owners),
         as_json(each.id for each in entries),
     )

@@ -8,9 +8,7 @@ import orjson
 
 from weblinks.core.resources import Problem
 from weblinks.store.connection import rows
-from weblinks.store.webrefs import Use, as_json
-
-_LISTED = "(SELECT value FROM json_each(?))"
+from weblinks.store.webrefs import LISTED, Use, as_json
 
 
 class Standing(NamedTuple):
@@ -39,7 +37,7 @@ def standings(ids: Iterable[int] | None = None) -> dict[int, Standing]:
     """Of all webrefs; or of those, and the ones merged into them."""
     if ids is None:
         return _standings("1")
-    return _standings(f"id IN {_LISTED} OR merged_into IN {_LISTED}", *[as_json(ids)] * 2)
+    return _standings(f"id IN {LISTED} OR merged_into IN {LISTED}", *[as_json(ids)] * 2)
 
 
 def standings_with_issues() -> dict[int, Standing]:
@@ -76,12 +74,12 @@ def uses_by_page() -> Iterator[Use]:
 
 def some_uses(ids: Iterable[int], limit: int, offset: int) -> list[Use]:
     """They are taken before they are sorted, which keeps it quick for a URL that is on every page."""
-    taken = f"SELECT {', '.join(Use._fields)} FROM web_links WHERE webref_id IN {_LISTED} LIMIT ? OFFSET ?"
+    taken = f"SELECT {', '.join(Use._fields)} FROM web_links WHERE webref_id IN {LISTED} LIMIT ? OFFSET ?"
     return list(map(Use._make, rows(f"SELECT * FROM ({taken}) ORDER BY page, line", as_json(ids), limit, offset)))
 
 
 def count_links_from(pages: Iterable[str]) -> dict[int, int]:
-    return dict(rows(f"SELECT webref_id, count(*) FROM web_links WHERE page IN {_LISTED} GROUP BY 1", as_json(pages)))
+    return dict(rows(f"SELECT webref_id, count(*) FROM web_links WHERE page IN {LISTED} GROUP BY 1", as_json(pages)))
 
 
 def worst_pages(ids: Iterable[int], limit: int) -> list[tuple[str, list[int]]]:
@@ -89,7 +87,7 @@ def worst_pages(ids: Iterable[int], limit: int) -> list[tuple[str, list[int]]]:
     query = f"""SELECT p.path, worst.ids FROM page p JOIN (
                     SELECT l.page_id, json_group_array(DISTINCT coalesce(w.merged_into, w.id)) AS ids
                     FROM webref w CROSS JOIN target t ON t.webref_id = w.id CROSS JOIN web_link l ON l.target_id = t.id
-                    WHERE coalesce(w.merged_into, w.id) IN {_LISTED}
+                    WHERE coalesce(w.merged_into, w.id) IN {LISTED}
                     GROUP BY 1 ORDER BY json_array_length(ids) DESC, 1 LIMIT ?) worst ON p.id = worst.page_id
                 ORDER BY json_array_length(ids) DESC, 1"""
     return [(path, sorted(orjson.loads(found))) for path, found in rows(query, as_json(ids), limit)]
@@ -118,7 +116,7 @@ def moved_since(ids: Iterable[int]) -> dict[int, str | None]:
     query = f"""SELECT w.id, (SELECT min(checked_at) FROM past_check WHERE webref_id = w.id AND id > (
                                   SELECT coalesce(max(id), 0) FROM past_check
                                   WHERE webref_id = w.id AND (issue != w.issue OR url IS NOT NULL)))
-                FROM webref w WHERE w.id IN {_LISTED}"""
+                FROM webref w WHERE w.id IN {LISTED}"""
     return dict(rows(query, as_json(ids)))
 
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from weblinks.core.domains import host_of, is_within
-from weblinks.core.entries import MAX_ID, has_stray_bytes
+from weblinks.core.entries import MAX_ID
 from weblinks.core.errors import UserError
+from weblinks.core.text import has_stray_bytes
 from weblinks.core.urls import web_url
 from weblinks.store.connection import rows
-from weblinks.store.webrefs import as_json, ids_of
+from weblinks.store.webrefs import LISTED, as_json, ids_of
 
 _ID = re.compile(r"\s*(?:\+?W|#)?([0-9]{1,100})(?:W\+)?\s*", re.IGNORECASE)
 
@@ -44,7 +45,7 @@ def matching_ids(wanted: Filter, *, most_used_first: bool = False) -> list[int]:
     conditions, parameters = ["1"], []
     for column, values in (("state", wanted.states), ("issue", wanted.issues)):
         if values:
-            conditions.append(f"{column} IN (SELECT value FROM json_each(?))")
+            conditions.append(f"{column} IN {LISTED}")
             parameters.append(as_json(values))
     if wanted.used is not None:
         conditions.append("id IN webrefs_in_use" if wanted.used else "id NOT IN webrefs_in_use")

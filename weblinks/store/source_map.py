@@ -6,7 +6,7 @@ from typing import NamedTuple
 from weblinks.core import clock
 from weblinks.core.tokens import place
 from weblinks.store.connection import rows, transaction, write_many
-from weblinks.store.webrefs import as_json
+from weblinks.store.webrefs import LISTED, as_json
 
 STANDARD_INPUT = "-"
 _INSERT = "INSERT INTO source_use (source, key, line, page, webref_id)"
@@ -41,8 +41,8 @@ def replace(descriptions: Mapping[str, str], uses: Iterable[TokenUse], dropped: 
     """Put `uses` in place of those of the sources that `descriptions` names, and forget the sources `dropped`."""
     names, now = as_json([*descriptions, *dropped]), clock.stamp(clock.now())
     with transaction():
-        rows("DELETE FROM source_use WHERE source IN (SELECT value FROM json_each(?))", names)
-        rows("DELETE FROM mapped_source WHERE name IN (SELECT value FROM json_each(?))", names)
+        rows(f"DELETE FROM source_use WHERE source IN {LISTED}", names)
+        rows(f"DELETE FROM mapped_source WHERE name IN {LISTED}", names)
         write_many("INSERT INTO mapped_source VALUES (?, ?, ?)", ((*each, now) for each in descriptions.items()))
         write_many(f"{_INSERT} VALUES (?1, ?2, ?3, ?4, {_ID})", uses)
 

@@ -9,6 +9,8 @@ import orjson
 from weblinks.core import clock
 from weblinks.store.connection import insert_rows, rows
 
+LISTED = "(SELECT value FROM json_each(?))"
+
 
 class WebrefRow(NamedTuple):
     """A row of the view `webrefs`."""
@@ -49,7 +51,7 @@ class Use(NamedTuple):
 
 
 def as_json(values: Iterable[object]) -> str:
-    """Any number of values as one parameter, for `IN (SELECT value FROM json_each(?))`."""
+    """Any number of values as one parameter, for `IN {LISTED}`."""
     return orjson.dumps(list(values)).decode()
 
 
@@ -97,7 +99,7 @@ def fresh_ids(above: int = 0) -> Iterator[int]:
 
 def pin(ids: Iterable[int]) -> None:
     """Those IDs are about to be written into someone's text, so no import may renumber them."""
-    rows("UPDATE webref SET pinned = 1 WHERE NOT pinned AND id IN (SELECT value FROM json_each(?))", as_json(ids))
+    rows(f"UPDATE webref SET pinned = 1 WHERE NOT pinned AND id IN {LISTED}", as_json(ids))
 
 
 def read_webrefs(ids: Iterable[int] | None = None) -> Iterator[WebrefRow]:
@@ -116,7 +118,7 @@ def _selected(
     query = f"SELECT {', '.join(columns)} FROM {view}"
     if ids is None:
         return rows(f"{query} ORDER BY {order}")
-    return rows(f"{query} WHERE {key} IN (SELECT value FROM json_each(?)) ORDER BY {order}", as_json(ids))
+    return rows(f"{query} WHERE {key} IN {LISTED} ORDER BY {order}", as_json(ids))
 
 
 def count_by_state() -> dict[str, int]:
