@@ -5,6 +5,7 @@ import json
 from contextlib import suppress
 from dataclasses import fields
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -145,6 +146,11 @@ VALUES = st.recursive(
     ),
     max_leaves=4,
 )
+
+
+def test_a_setting_of_endless_brackets_is_refused():
+    with pytest.raises(UserError, match="must be a list"):
+        read_keys(None, {"exclude": "[" * 100_000})
 
 
 @given(value=VALUES, as_json=st.booleans())

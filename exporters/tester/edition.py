@@ -26,7 +26,7 @@ SEARCH, BY_DOMAIN = f"{STEM}_Search.htm", f"{STEM}_By_Domain.htm"
 STYLESHEET = f"{STEM}.css"
 
 # Where a server puts what it knows of its visitor: the query, a path's parameters, the fragment.
-_QUERY = re.compile(r"(://[^\s?;#]*)[?;#]\S*")
+_QUERY = re.compile(r"(://[^\s?;#]*)\S*")
 
 
 class Edition:

@@ -86,7 +86,7 @@ def _as_table(value: object) -> Mapping[str, object]:
 def _json(text: str, wanted: str) -> Any:
     try:
         return json.loads(text)
-    except ValueError:
+    except (ValueError, RecursionError):
         raise ValueError(f"{wanted} (JSON on a command line)") from None
 
 

@@ -13,7 +13,7 @@ RULINGS = (Issue.MANUAL_OK, Issue.MARKED_BROKEN)
 # Spreadsheets and JSON readers keep 15 digits.
 MAX_ID = 10**15 - 1
 
-_KERNEL = re.compile(r"(?:[a-z]+://)?(?:www\.)?([^?#]*?)/*([?#].*)?", re.IGNORECASE | re.DOTALL)
+_KERNEL = re.compile(r"(?:[a-z]+://)?(?:www\.)?([^?#]*)(.*)", re.IGNORECASE | re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -129,4 +129,4 @@ def twins(url: str) -> list[str]:
 def kernel(url: str) -> str:
     """The URL without scheme, `www.` and trailing slash. Webrefs that share one are probably the same page."""
     match = _KERNEL.fullmatch(url)
-    return match[1] + (match[2] or "") if match else url
+    return match[1].rstrip("/") + match[2] if match else url

@@ -14,7 +14,8 @@ MASK = "***@"
 
 def without_credentials(invalid_url: str) -> str:
     """Nobody can say where its password ends, so all that may be part of one goes."""
-    return _CREDENTIALS.sub(MASK, invalid_url)
+    before, at, after = invalid_url.rpartition("@")  # a search that finds no `@` would start again at each `//`
+    return _CREDENTIALS.sub(MASK, before + at) + after
 
 
 def discreet_url(url: str) -> str:

@@ -58,7 +58,7 @@ def replacement(problem: Problem) -> Suggestion | None:
 
 
 def for_invalid_url(href: str) -> Suggestion | None:
-    mended = re.sub(r"(?<=//)\s+|\s+(?=[./]|$)|(?<=\.)\s+", "", href)
+    mended = re.sub(r"(?<=//)\s+|(?<!\s)\s++(?=[./]|$)|(?<=\.)\s+", "", href)
     return Suggestion(mended, Rule.SPACES) if web_url(mended) else None
 
 
