@@ -142,6 +142,14 @@ CASES = {
     "slash": Case("URL with trailing slash", "/p", {"/p": redirect(301, "/p/"), "/p/": OK}),
     "differs": Case(DIFFERS, "/p", {"/p": redirect(308, "/q"), "/q": OK}),
     "wants accept": Case("", "/p", {"/p": lambda r: OK if "text/html" in r.headers["accept"] else GONE}),
+    "bounce on a nameless cookie": Case(
+        "",
+        "/p",
+        {"/p": lambda r: OK if r.headers.get("cookie") == "seen" else redirect(302, "/p", Set_Cookie="seen; Path=/")},
+    ),
+    "hidden error heading": Case(
+        "", "/p", {"/p": Reply(body=b"<title>Clock</title><h1 hidden>Page not found</h1><p>Noon<script></script>")}
+    ),
     "cookie bounce": Case(
         "",
         "/p",

@@ -22,6 +22,7 @@ _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE | re.A
 _PRESCAN = 1024  # the bytes in which a page declares its encoding
 _DELAY = re.compile(r"\s*(\d{0,9})")
 _UNSEEN = ("script", "style", "noscript", "title", "svg")
+_HIDDEN = "[hidden], [style*='display:none'], [style*='display: none']"
 _SURROUNDINGS = ("a", "nav", "header", "footer", "aside", "select")
 
 
@@ -103,7 +104,7 @@ class Page:
         tree = self._parse(self.body)
         scripted = bool(tree.select("script, frame, iframe, object, embed"))
         password = any((each.attr("type") or "").lower() == "password" for each in tree.iter_elements("input"))
-        for unseen in list(tree.iter_elements(_UNSEEN)):
+        for unseen in (*tree.iter_elements(_UNSEEN), *tree.select(_HIDDEN)):
             unseen.clear()
         blank = any(not each.text.strip() for each in tree.select(_MOUNTS))
         return Content(" ".join(_passages(tree)), scripted, blank, password, len(tree.select("img")))

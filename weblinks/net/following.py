@@ -62,6 +62,7 @@ class _Session:
 
     def __init__(self) -> None:
         self._jar: CookieJar | None = None
+        self._nameless: dict[str, str] = {}  # by host: a cookie without `=`, which browsers keep and the jar drops
         self._visits: Counter[tuple[str, str]] = Counter()
         self._logins: dict[str, str] = {}  # by origin
         self._was_secure: set[str] = set()
@@ -86,6 +87,9 @@ class _Session:
             if self._jar is None:
                 self._jar = CookieJar(unsafe=True, quote_cookie=False)  # "unsafe" admits hosts that are IP addresses
             self._jar.update_cookies_from_headers(reply.cookies, URL(url, encoded=True))
+            for pair in (each.partition(";")[0].strip() for each in reply.cookies):
+                if "=" not in pair and pair.isascii() and pair.isprintable():
+                    self._nameless[address_of(url).host] = pair
 
     def has_visited(self, url: str) -> bool:
         return self._visits_to(url) > 0
@@ -101,4 +105,5 @@ class _Session:
         if self._jar is None:
             return ""
         morsels = self._jar.filter_cookies(URL(url, encoded=True)).values()
-        return "; ".join(f"{each.key}={each.coded_value}" for each in morsels)
+        pairs = (*(f"{each.key}={each.coded_value}" for each in morsels), self._nameless.get(address_of(url).host))
+        return "; ".join(filter(None, pairs))
