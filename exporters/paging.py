@@ -1,7 +1,9 @@
 """Splits a long set into numbered pages of a size that a browser opens at once."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+import marshal
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from weblinks.core.cross_references import numbered
@@ -9,6 +11,7 @@ from weblinks.core.urls import encoded_path
 
 # Bytes of entries on one page. The rest of a megabyte is for what surrounds them.
 PAGE_SIZE = 900_000
+_IN_MEMORY = 30_000_000
 
 
 class Entry(NamedTuple):
@@ -57,24 +60,58 @@ class Page:
 
 
 def paginate(first: str, entries: Iterable[Entry], size: int = PAGE_SIZE) -> list[Page]:
+    return _counted(list(_filled(first, entries, size)))
+
+
+class Shelf:
+    """The pages of a set that may be too large for memory. Each says how many there are, so all must wait for the last.
+
+    `pages` have only their first and last label and ID. Iterate once, to get each with its HTML.
+    """
+
+    def __init__(self, first: str, entries: Iterable[Entry], places: dict[int, str] | None = None) -> None:
+        """`places` is given the path of the page that has each ID."""
+        self.pages: list[Page] = []
+        self._bodies = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
+        for page in _filled(first, entries, PAGE_SIZE):
+            if places is not None:
+                places.update(dict.fromkeys(map(int, page.ids), page.path))
+            marshal.dump(page.html, self._bodies)
+            ends = (each[:1] + each[-1:] for each in (page.labels, page.ids))
+            self.pages.append(Page(first, page.number, 0, [], *ends))
+        _counted(self.pages)
+
+    def __iter__(self) -> Iterator[Page]:
+        with self._bodies:
+            self._bodies.seek(0)
+            for page in self.pages:
+                html = marshal.load(self._bodies)
+                yield replace(page, parts=[html] if html else [])
+
+
+def _counted(pages: list[Page]) -> list[Page]:
+    for page in pages:
+        page.count = len(pages)
+    return pages
+
+
+def _filled(first: str, entries: Iterable[Entry], size: int) -> Iterator[Page]:
     """At least one page. An entry is split only if it would not fit on a page of its own."""
-    pages, room = [Page(first, 1)], size
+    page, room = Page(first, 1), size
     for entry in entries:
         whole = entry.html
         needed = _bytes(whole)
         for index, part in enumerate([whole] if needed <= size else _split(entry, room, size)):
             used = needed if part is whole else _bytes(part)
-            if used > room and pages[-1].parts:
-                pages.append(Page(first, len(pages) + 1))
-                room = size
+            if used > room and page.parts:
+                yield page
+                page, room = Page(first, page.number + 1), size
             room -= used
-            pages[-1].parts.append(part)
-            pages[-1].ids += () if index else entry.ids
+            page.parts.append(part)
+            page.ids += () if index else entry.ids
             if entry.label:
-                pages[-1].labels.append(entry.label)
-    for page in pages:
-        page.count = len(pages)
-    return pages
+                page.labels.append(entry.label)
+    yield page
 
 
 def _split(entry: Entry, room: int, size: int) -> list[str]:

@@ -46,7 +46,9 @@ class Edition:
 
     @cached_property
     def with_issues(self) -> dict[int, Standing]:
-        return reporting.standings_with_issues()
+        if not self.public and "standings" not in vars(self):  # a served page may need only these few
+            return reporting.standings_with_issues()
+        return {number: each for number, each in self.standings.items() if label(each.state, each.issue) != WELL}
 
     @cached_property
     def mapped_at(self) -> str | None:
@@ -93,10 +95,6 @@ class PublicEdition(Edition):
         counts = reporting.count_links_from(self._reachable)
         own = (each._replace(links=counts.get(each.id, 0)) for each in reporting.standings().values())
         return {number: each for number, each in reporting.with_merged_uses(own).items() if each.links}
-
-    @cached_property
-    def with_issues(self) -> dict[int, Standing]:
-        return {number: each for number, each in self.standings.items() if label(each.state, each.issue) != WELL}
 
     def shows_page(self, page: str) -> bool:
         return page in self._reachable

@@ -20,7 +20,7 @@ from weblinks.exporters.tester.listings import Style
 from weblinks.exporters.tester.places import Places
 from weblinks.store import reporting
 from weblinks.store.dossier import Token, read_tokens
-from weblinks.store.webrefs import Use, WebrefRow, read_webrefs
+from weblinks.store.webrefs import Use, WebrefRow, read_uses, read_webrefs
 
 TONES: dict[str, str] = {
     State.BROKEN: "bad",
@@ -104,7 +104,8 @@ class Entries:
     def _all_rows(self, style: Style) -> dict[int, list[str]]:
         if style is Style.SOURCES:
             return {key: self.places.of_tokens(found) for key, found in _grouped(read_tokens(self._ids)).items()}
-        return {key: self.places.of_uses(found) for key, found in _grouped(reporting.uses_by_page()).items()}
+        uses = reporting.uses_by_page() if len(self.webrefs) == len(self.edition.standings) else read_uses(self._ids)
+        return {key: self.places.of_uses(found) for key, found in _grouped(uses).items()}
 
     def badges(self, number: int) -> str:
         webref = self.webrefs[number]

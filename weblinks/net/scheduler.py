@@ -104,6 +104,12 @@ class Scheduler:
             tasks = [task for task in self._tasks if task and task.cancel()]
             await asyncio.gather(*tasks, return_exceptions=True)
 
+    def forget(self) -> None:
+        """Drop all hosts and their queues, after the last request."""
+        for lanes in self._lanes.values():
+            lanes.clear()  # each refers back to this list
+        self._lanes, self._stalled, self._ready = {}, [], {each: [] for each in LinkClass}
+
     async def turn(self, url: str) -> Turn:
         """Wait until a request for `url` may be sent. Any task may ask, in a job or not."""
         lane, turn = self._lane(url), self._first_turn(asyncio.current_task())

@@ -80,6 +80,10 @@ class Survey:
         else:
             work.result()
         yield self._take(everything=not (self.outage or self._watch.lapse()))
+        # What was not reached would otherwise stay in memory beside the report.
+        for waiting in (self._first, self._more, self._hopeful, self._loaded_before, self._hosts):
+            waiting.clear()
+        self._client.scheduler.forget()
 
     def _take(self, *, everything: bool) -> list[CheckResult]:
         return list(itertools.chain.from_iterable(self._watch.take(time.monotonic(), everything=everything)))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from sys import intern
 from typing import NamedTuple
 
 import orjson
@@ -48,7 +49,9 @@ def standings_with_issues() -> dict[int, Standing]:
 def _standings(condition: str, *parameters: str) -> dict[int, Standing]:
     columns = "id, url, state, issue, defunct OR accepted, merged_into, uses, source_uses"
     found = rows(f"SELECT {columns} FROM webrefs WHERE {condition} ORDER BY id", *parameters)
-    return with_merged_uses(map(Standing._make, found))
+    return with_merged_uses(
+        Standing(n, url, intern(state), intern(issue), *rest) for n, url, state, issue, *rest in found
+    )
 
 
 def with_merged_uses(each_alone: Iterable[Standing]) -> dict[int, Standing]:

@@ -16,11 +16,10 @@ from weblinks.store.connection import insert_rows, rows, write_many
 from weblinks.store.facts import recall, remember
 from weblinks.store.models.base import database
 from weblinks.store.models.inventory import LINE, THIS_PAGE
-from weblinks.store.webrefs import as_json
+from weblinks.store.webrefs import LISTED, as_json
 
 # Sharing spellings only saves room, so the memory for it can be bounded.
 _SPELLINGS_REMEMBERED = 1_000_000
-_LISTED = "(SELECT value FROM json_each(?))"
 
 
 def stored_stamps(reading: str) -> dict[str, str]:
@@ -63,8 +62,8 @@ class ScanWriter:
                 rows(f"DELETE FROM {table}")
             return True
         stale = [number for number, path in rows("SELECT id, path FROM page") if path not in self._scan.unchanged]
-        rows(f"DELETE FROM web_link WHERE page_id IN {_LISTED}", as_json(stale))
-        rows(f"DELETE FROM page WHERE id IN {_LISTED}", as_json(stale))
+        rows(f"DELETE FROM web_link WHERE page_id IN {LISTED}", as_json(stale))
+        rows(f"DELETE FROM page WHERE id IN {LISTED}", as_json(stale))
         return bool(stale)
 
     def add(self, batch: PageBatch) -> None:
@@ -119,8 +118,8 @@ class ScanWriter:
         moved = [(path, number) for number, path in served.items() if stored[number] != path]
         write_many("UPDATE target SET served = ? WHERE id = ?", moved)
         if unused := stored.keys() - used:
-            rows(f"DELETE FROM spelling WHERE target_id IN {_LISTED}", as_json(unused))
-            rows(f"DELETE FROM target WHERE id IN {_LISTED}", as_json(unused))
+            rows(f"DELETE FROM spelling WHERE target_id IN {LISTED}", as_json(unused))
+            rows(f"DELETE FROM target WHERE id IN {LISTED}", as_json(unused))
         _replace_problems(problems, run)
 
     def commit(self) -> None:
@@ -161,7 +160,7 @@ def _replace_problems(problems: Iterable[Problem], run: int) -> None:
                 gone.append(row[-2])
                 first_runs[_identity(problem)] = row[-1]
         new = list(wanted.elements())
-    rows(f"DELETE FROM problem WHERE id IN {_LISTED}", as_json(gone))
+    rows(f"DELETE FROM problem WHERE id IN {LISTED}", as_json(gone))
     dated = ((*each, first_runs.get(_identity(each), run) if gone else run) for each in new)
     insert_rows("problem", (*Problem._fields, "first_run"), dated)
 
