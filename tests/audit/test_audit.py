@@ -142,7 +142,7 @@ def test_another_folder_does_not_take_the_store_that_the_settings_keep_for_a_sit
 def test_dot_files_and_our_own_pages(project):
     lost = links_to("lost.html")
     project.write({"index.html": links_to(".index.html", "..SWAN.html#x", ".nobody.html"), ".git/a.html": lost})
-    project.write({".draft.html": lost, "out/.weblinks-output.json": "{}", "out/a.html": lost})
+    project.write({".draft.html": lost, "out/.weblinks-output.json": '{"report": ["a.html"]}', "out/a.html": lost})
     assert set(findings(project, "site")) == {("missing_file", ".nobody.html")}
     project.write({".index.html": lost, "..SWAN.html": lost})
     found = findings(project, "site", "-a")

@@ -108,7 +108,7 @@ class Scheduler:
         """Drop all hosts and their queues, after the last request."""
         for lanes in self._lanes.values():
             lanes.clear()  # each refers back to this list
-        self._lanes, self._stalled, self._ready = {}, [], {each: [] for each in LinkClass}
+        self._lanes, self._stalled, self._ready = {}, set(), {each: [] for each in LinkClass}
 
     async def turn(self, url: str) -> Turn:
         """Wait until a request for `url` may be sent. Any task may ask, in a job or not."""
