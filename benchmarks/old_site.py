@@ -2,7 +2,8 @@
 
     python -m benchmarks.old_site FOLDER [--scale 1] [--seed 1]
 
-The same seed gives the same site. Its outside URLs are under the reserved domain `.example`.
+The same seed gives the same site. Its outside URLs are under the reserved domain `.example`. Its accents are entities,
+because lychee skips a page that is not UTF-8.
 """
 
 import argparse
@@ -13,7 +14,7 @@ from pathlib import Path
 
 PAGES, LINKS, WEB_LINKS, URLS = 40_000, 2_600_000, 97_500, 12_300
 SECTIONS = ("Abstracts", "Authors", "BookSummaries", "Notes", "Papers")
-WORDS = "identity person memory animal brain thought matter form survival soul café résumé theory of the and".split()  # noqa: SIM905
+WORDS = "identity person memory animal brain thought matter form survival soul caf&eacute; theory of the and".split()  # noqa: SIM905
 _FIXED_LINKS = 5  # in each page's head and foot
 
 
@@ -63,7 +64,7 @@ def write_site(root: Path, scale: float = 1, seed: int = 1, origins: Sequence[st
         targets = rng.choices(range(pages), cum_weights=popularity, k=end - start)
         file = root / path_of(number)
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(page(number, targets, outside_of[number], rng).encode("cp1252"))
+        file.write_bytes(page(number, targets, outside_of[number], rng).encode("ascii"))
     (root / "style.css").write_text("body { color: black }\n")
     (root / "paper.gif").write_bytes(b"GIF89a")
 

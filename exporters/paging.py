@@ -66,7 +66,7 @@ def paginate(first: str, entries: Iterable[Entry], size: int = PAGE_SIZE) -> lis
 class Shelf:
     """The pages of a set that may be too large for memory. Each says how many there are, so all must wait for the last.
 
-    `pages` have only their first and last label and ID. Iterate once, to get each with its HTML.
+    `pages` have no HTML, and only their first and last label. Iterate once, to get each with its HTML.
     """
 
     def __init__(self, first: str, entries: Iterable[Entry], places: dict[int, str] | None = None) -> None:
@@ -77,8 +77,7 @@ class Shelf:
             if places is not None:
                 places.update(dict.fromkeys(map(int, page.ids), page.path))
             marshal.dump(page.html, self._bodies)
-            ends = (each[:1] + each[-1:] for each in (page.labels, page.ids))
-            self.pages.append(Page(first, page.number, 0, [], *ends))
+            self.pages.append(replace(page, parts=[], labels=page.labels[:1] + page.labels[-1:]))
         _counted(self.pages)
 
     def __iter__(self) -> Iterator[Page]:

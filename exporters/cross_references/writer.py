@@ -16,7 +16,7 @@ from weblinks.exporters.cross_references import documents, overall
 from weblinks.exporters.cross_references.layout import Layout, href, up_from
 from weblinks.exporters.cross_references.problems import problem_entries
 from weblinks.exporters.cross_references.rows import Rows, headed, plain_list
-from weblinks.exporters.paging import Entry, Page, paginate
+from weblinks.exporters.paging import Entry, Page, Shelf, paginate
 from weblinks.exporters.publishing import File, Published
 from weblinks.exporters.statistics import gather
 from weblinks.exporters.templating import macros, render
@@ -99,15 +99,17 @@ class CrossReferences:
         return [(text, href(path, up)) for text, path in offered.items() if path]
 
     def _overall_files(self) -> Iterator[File]:
-        pages = paginate(self._layout.overall, chain.from_iterable(map(self._section, self._sections)))
+        shelf = Shelf(self._layout.overall, chain.from_iterable(map(self._section, self._sections)))
+        pages = shelf.pages
         menu = [(_HEADINGS[name], f"{page.href()}#{name}") for page in pages for name in page.ids]
         if self._each and self._layout.document_list:
             menu.append(("Documents", href(self._layout.document_list, overall.UP)))
-        return self._files(pages, menu, "The whole site", "What the site holds, and what links to it.", contents=pages)
+        return self._files(shelf, menu, "The whole site", "What the site holds, and what links to it.", contents=pages)
 
     def _section(self, name: str) -> Iterator[Entry]:
-        entries = list(self._entries(name)) or [Entry(str(self._parts.note("None.")))]
-        return headed(self._parts.heading(_HEADINGS[name], name), entries, name)
+        entries = iter(self._entries(name))
+        first = next(entries, Entry(str(self._parts.note("None."))))
+        return headed(self._parts.heading(_HEADINGS[name], name), chain([first], entries), name)
 
     def _entries(self, section: str) -> Iterable[Entry]:
         match section:
@@ -141,16 +143,19 @@ class CrossReferences:
         return {url: [each for each in places if each // backlinks.PLACE in numbers] for url, places in outside}
 
     def _files(
-        self, pages: list[Page], menu: Menu, title: str, summary: str, path: str = "", contents: Sequence[Page] = ()
+        self, pages: Iterable[Page], menu: Menu, title: str, summary: str, path: str = "", contents: Sequence[Page] = ()
     ) -> Iterator[File]:
-        up = up_from(pages[0].path)
-        stylesheet = href(self._layout.stylesheet, up)
-        if self._layout.report:
-            menu = [*menu, ("Report", href(self._layout.report, up))]
-        context = {"menu": menu, "title": title, "summary": summary, "path": path, "stylesheet": stylesheet}
         for page in pages:
-            listed = contents if page.number == 1 else ()
-            yield page.path, render("cross_references/page.html", page=page, contents=listed, **context)
+            up = up_from(page.path)
+            back = [("Report", href(self._layout.report, up))] if self._layout.report else []
+            context = {
+                "title": title,
+                "summary": summary,
+                "path": path,
+                "contents": contents if page.number == 1 else (),
+            }
+            links = {"menu": [*menu, *back], "stylesheet": href(self._layout.stylesheet, up)}
+            yield page.path, render("cross_references/page.html", page=page, **context, **links)
 
 
 def _chosen(paths: Iterable[str], globs: Sequence[str]) -> set[str]:

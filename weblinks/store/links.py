@@ -11,8 +11,10 @@ from weblinks.core.resources import Problem, Resource
 from weblinks.core.targets import Target
 from weblinks.store.connection import rows
 from weblinks.store.models.inventory import LINE
-from weblinks.store.views import RAW_LINK_COLUMNS
-from weblinks.store.webrefs import as_json
+from weblinks.store.views import spelling_columns
+from weblinks.store.webrefs import LISTED, as_json
+
+_SPELLINGS_REMEMBERED = 300_000
 
 
 class Spelling(NamedTuple):
@@ -87,9 +89,31 @@ def places(spellings: Container[int], pages: Iterable[str]) -> Iterator[tuple[st
 
 
 def raw_links(size: int) -> Iterator[list[tuple[Any, ...]]]:
-    """The view's rows in path order, `size` at a time."""
-    cursor = rows(f"SELECT {', '.join(RAW_LINK_COLUMNS)} FROM raw_links ORDER BY page")
-    return iter(lambda: cursor.fetchmany(size), [])
+    """The view's rows in path order, about `size` at a time. Reading each spelling once is three times as fast."""
+    known: dict[int, tuple[Any, ...]] = {}
+    query = f"""SELECT s.id, {spelling_columns("NULL")}
+                FROM spelling s LEFT JOIN target t ON t.id = s.target_id WHERE s.id IN {LISTED}"""
+    for pages in _packed_pages(size):
+        if len(known) > _SPELLINGS_REMEMBERED:
+            known.clear()
+        needed = {link % LINE for _, packed in pages for link in packed}.difference(known)
+        known.update((row[0], row[1:]) for row in rows(query, as_json(needed)))
+        yield [
+            (path, link // LINE, href, link_type, path if target is None else target, fragment, webref)
+            for path, packed in pages
+            for link in packed
+            for href, link_type, target, fragment, webref in [known[link % LINE]]
+        ]
+
+
+def _packed_pages(size: int) -> Iterator[list[tuple[str, list[int]]]]:
+    pages, count = [], 0
+    for path, packed in rows("SELECT path, links FROM page ORDER BY path"):
+        pages.append((path, orjson.loads(packed)))
+        if (count := count + len(pages[-1][1])) >= size:
+            yield pages
+            pages, count = [], 0
+    yield pages
 
 
 def problems() -> list[Problem]:

@@ -12,11 +12,17 @@ _PAGE_USES = "web_link l JOIN target t ON t.id = l.target_id"
 _IS_USED = f"""(EXISTS (SELECT 1 FROM {_PAGE_USES} WHERE t.webref_id = w.id)
                 OR EXISTS (SELECT 1 FROM source_use WHERE webref_id = w.id))"""
 
+
+def spelling_columns(this_page: str) -> str:
+    """The columns of `raw_links` from `href` on, for a spelling `s` and its target `t`."""
+    return f"""s.href,
+               coalesce(t.link_type, '{INTERNAL}') AS link_type, coalesce(t.served, t.name, {this_page}) AS target,
+               {_FRAGMENT} AS fragment, t.webref_id"""
+
+
 VIEWS = {
     "raw_links": f"""
-        SELECT p.path AS page, link.value / {LINE} AS line, s.href,
-               coalesce(t.link_type, '{INTERNAL}') AS link_type, coalesce(t.served, t.name, p.path) AS target,
-               {_FRAGMENT} AS fragment, t.webref_id
+        SELECT p.path AS page, link.value / {LINE} AS line, {spelling_columns("p.path")}
         FROM page p
         CROSS JOIN json_each(p.links) link
         CROSS JOIN spelling s ON s.id = link.value % {LINE}
