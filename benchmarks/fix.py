@@ -1,6 +1,6 @@
 """Times `weblinks fix --write` on a URL that is on 10,000 pages. With start-up and rescan, it must take under 10 s.
 
-python benchmarks/fix.py
+python -m benchmarks.fix
 """
 
 import os

@@ -1,6 +1,6 @@
 """Encodes, decodes and maps 100 MB of notes with 100,000 links. Each command must take under 5 s.
 
-python benchmarks/notes.py [--megabytes N] [--form files|one-file|brackets|csv|sqlite]
+python -m benchmarks.notes [--megabytes N] [--form files|one-file|brackets|csv|sqlite]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Times `weblinks refs` on 12,300 webrefs with 97,500 uses. `refs show` must answer in under 0.3 s.
 
-python benchmarks/register.py
+python -m benchmarks.register
 """
 
 import statistics
