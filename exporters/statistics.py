@@ -113,7 +113,7 @@ def gather(config: Config, problems: Mapping[str, int] | None = None) -> Statist
         next((name for name in (*config.index_files, "") if name in pages), None),
     )
     entries = {page for page in pages if page == home or page in globs}
-    totals, urls = links.totals(), statistics.web_urls()
+    totals, urls = links.totals(), links.web_urls()
     domains = Counter(map(registered_domain, urls))
     internal = totals.links - totals.web_links - totals.other_links
     problems = links.count_problems() if problems is None else problems

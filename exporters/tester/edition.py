@@ -13,7 +13,7 @@ from weblinks.core.passwords import discreet_url, without_password
 from weblinks.core.resources import Kind
 from weblinks.exporters.cross_references.layout import InOutput
 from weblinks.exporters.templating import render, unplaced
-from weblinks.store import links, reporting, source_map
+from weblinks.store import links, reporting, source_map, statistics
 from weblinks.store.reporting import Standing
 from weblinks.store.webrefs import WebrefRow
 
@@ -118,4 +118,4 @@ def _reachable(config: Config) -> set[str]:
     entries = [name for name in config.index_files if name in outgoing][:1] + [p for p in outgoing if p in globs]
     if outgoing and not entries:
         raise UserError("The site has no home page, so we cannot tell which pages are public. Set `entry_pages`.")
-    return Graph(outgoing, reporting.served_targets()).reachable(entries)
+    return Graph(outgoing, statistics.served_targets()).reachable(entries)

@@ -81,6 +81,11 @@ def rows(query: str, *parameters: object) -> sqlite3.Cursor:
     return cursor
 
 
+def highest_id(table: str) -> int:
+    """0 for an empty table."""
+    return int(rows(f"SELECT coalesce(max(id), 0) FROM {table}").fetchone()[0])
+
+
 def write_many(query: str, values: Iterable[Sequence[Any]]) -> None:
     """Ten times as fast as Peewee's `insert_many`."""
     database.cursor().executemany(query, values)

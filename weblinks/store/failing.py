@@ -4,15 +4,15 @@ from collections.abc import Iterable
 
 from weblinks.core.resources import Problem
 from weblinks.store.connection import rows
-from weblinks.store.webrefs import as_json
+from weblinks.store.webrefs import LISTED, as_json
 
 
 def webref_problems(states: Iterable[str]) -> list[Problem]:
     """Their kind is their state. Defunct and accepted webrefs are left out; one that no page uses has no page."""
     found = rows(
-        """WITH failing AS MATERIALIZED (
+        f"""WITH failing AS MATERIALIZED (
                SELECT id, url, state, issue, detail, returned_url FROM webrefs
-               WHERE state IN (SELECT value FROM json_each(?)) AND NOT defunct AND NOT accepted
+               WHERE state IN {LISTED} AND NOT defunct AND NOT accepted
                      AND id IN webrefs_in_use),
            used AS MATERIALIZED (
                SELECT f.id, l.page, l.line, l.url FROM failing f

@@ -9,7 +9,7 @@ import orjson
 
 from weblinks.core.resources import Problem, Resource
 from weblinks.core.targets import Target
-from weblinks.store.connection import rows
+from weblinks.store.connection import highest_id, rows
 from weblinks.store.models.inventory import LINE
 from weblinks.store.views import spelling_columns
 from weblinks.store.webrefs import LISTED, as_json
@@ -53,7 +53,7 @@ def page_problems() -> list[Problem]:
 
 
 def spellings_of(target_ids: Iterable[int]) -> Iterator[Spelling]:
-    query = "SELECT id, href, target_id FROM spelling WHERE target_id IN (SELECT value FROM json_each(?))"
+    query = f"SELECT id, href, target_id FROM spelling WHERE target_id IN {LISTED}"
     return map(Spelling._make, rows(query, as_json(target_ids)))
 
 
@@ -62,13 +62,13 @@ def fragments() -> Iterator[tuple[int, int, str]]:
     query = """SELECT json_group_array(id), json_group_array(target_id),
                       json_group_array(substr(href, instr(href, '#') + 1))
                FROM spelling WHERE id > ?1 AND id <= ?1 + ?2 AND instr(href, '#') AND target_id"""
-    last, step = rows("SELECT coalesce(max(id), 0) FROM spelling").fetchone()[0], 20_000
+    last, step = highest_id("spelling"), 20_000
     chunks = (map(orjson.loads, rows(query, start, step).fetchone()) for start in range(0, last, step))
     return chain.from_iterable(zip(*columns, strict=True) for columns in chunks)
 
 
 def spellings(ids: Iterable[int]) -> Iterator[Spelling]:
-    query = "SELECT id, href, target_id FROM spelling WHERE id IN (SELECT value FROM json_each(?))"
+    query = f"SELECT id, href, target_id FROM spelling WHERE id IN {LISTED}"
     return map(Spelling._make, rows(query, as_json(ids)))
 
 
@@ -83,7 +83,7 @@ def web_urls() -> list[str]:
 
 def places(spellings: Container[int], pages: Iterable[str]) -> Iterator[tuple[str, int, int]]:
     """The page, line and spelling of each link in `pages` that has one of `spellings`."""
-    query = "SELECT path, links FROM page WHERE path IN (SELECT value FROM json_each(?)) ORDER BY path"
+    query = f"SELECT path, links FROM page WHERE path IN {LISTED} ORDER BY path"
     for path, packed in rows(query, as_json(pages)):
         yield from [(path, link // LINE, link % LINE) for link in orjson.loads(packed) if link % LINE in spellings]
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import orjson
 
 from weblinks.core.resources import Problem
-from weblinks.store.connection import rows
+from weblinks.store.connection import highest_id, rows
 from weblinks.store.webrefs import LISTED, Use, as_json
 
 
@@ -101,10 +101,6 @@ def title_of(page: str) -> str:
     return str(found[0]) if found else ""
 
 
-def served_targets() -> dict[int, str | None]:
-    return dict(rows("SELECT id, served FROM target WHERE served IS NOT NULL"))
-
-
 def urls_that_load(containing: str) -> list[str]:
     return [url for (url,) in rows("SELECT url FROM webrefs WHERE instr(url, ?) AND state = 'ok'", containing)]
 
@@ -133,7 +129,7 @@ def last_check() -> tuple[int, str] | None:
 
 
 def last_run() -> int:
-    return int(rows("SELECT coalesce(max(id), 0) FROM run").fetchone()[0])
+    return highest_id("run")
 
 
 def call_it_a_recheck(number: int, after_run: int) -> None:

@@ -12,7 +12,7 @@ from weblinks.core.resources import Problem, Resource, is_tester_page
 from weblinks.core.targets import WEB, Target
 from weblinks.items import PageBatch, ReadPage, ScanStarted
 from weblinks.store import links, webrefs
-from weblinks.store.connection import insert_rows, rows, write_many
+from weblinks.store.connection import highest_id, insert_rows, rows, write_many
 from weblinks.store.facts import recall, remember
 from weblinks.store.models.base import database
 from weblinks.store.models.inventory import LINE, THIS_PAGE
@@ -27,15 +27,11 @@ def stored_stamps(reading: str) -> dict[str, str]:
     last = recall("reading")
     if not last or last["settings"] != reading:
         return {}
-    if _last_id("spelling") > 2 * last["spellings"] + 10_000:
+    if highest_id("spelling") > 2 * last["spellings"] + 10_000:
         return {}  # rescans leave unused spellings behind, which reading everything clears out
     # An unreadable page is always tried again: the cause may lie outside the file.
     query = "SELECT path, stamp FROM resource JOIN page USING (path) WHERE anchors IS NOT NULL OR problems IS NULL"
     return dict(rows(query))
-
-
-def _last_id(table: str) -> int:
-    return int(rows(f"SELECT coalesce(max(id), 0) FROM {table}").fetchone()[0])
 
 
 class ScanWriter:
@@ -46,9 +42,9 @@ class ScanWriter:
         self._targets = {target: number for number, target in links.targets().items()}
         self._spellings: dict[tuple[str, int], int] = {}
         self._readers: dict[int, tuple[list[int], list[int]]] = {}  # our IDs for their targets and spellings
-        self._target_ids = count(_last_id("target") + 1)
-        self._page_ids = count(_last_id("page") + 1)
-        self._last_spelling = _last_id("spelling")
+        self._target_ids = count(highest_id("target") + 1)
+        self._page_ids = count(highest_id("page") + 1)
+        self._last_spelling = highest_id("spelling")
 
     def _replace_resources(self) -> bool:
         stored, listed = set(links.resources()), set(self._scan.resources)

@@ -2,7 +2,6 @@
 
 import orjson
 
-from weblinks.core.targets import WEB
 from weblinks.store.connection import rows
 
 
@@ -13,7 +12,3 @@ def served_targets() -> dict[int, str]:
 
 def count_anchors() -> int:
     return sum(len(orjson.loads(anchors)) for (anchors,) in rows("SELECT anchors FROM page WHERE anchors IS NOT NULL"))
-
-
-def web_urls() -> list[str]:
-    return [url for (url,) in rows("SELECT name FROM target WHERE link_type = ?", WEB)]
