@@ -76,10 +76,11 @@ def _portability_problems() -> list[Problem]:
         if (kind := portability_fault(href, link_type, name, served))
     }
     problems = []
-    for page, line, number in links.places(faults, links.targets_by_page() if faults else ()):
-        kind_name, href, served, target = faults[number]
-        mended = served and relative_href(page.rpartition("/")[0], served) + parts_of(href)[2]
-        problems.append(Problem(kind_name, page, line, href, href.partition("#")[2] or None, target, mended))
+    for page, places in links.places(faults, links.targets_by_page() if faults else ()):
+        for line, number in places:
+            kind_name, href, served, target = faults[number]
+            mended = served and relative_href(page.rpartition("/")[0], served) + parts_of(href)[2]
+            problems.append(Problem(kind_name, page, line, href, href.partition("#")[2] or None, target, mended))
     return problems
 
 

@@ -13,14 +13,17 @@ from weblinks.core.verdicts import Verdict
 # A link's target number when it leads to the page that it is in.
 THIS_PAGE = -1
 
+# One href together with its target; many links share one. Its ID in the store, the href, and the target's number.
+Spelling = tuple[int, str, int]
+
 
 class ReadPage(NamedTuple):
-    """A page or stylesheet, with its links as its reader's numbers."""
+    """A page or stylesheet, with its targets as its reader's numbers."""
 
     path: str
     title: str
-    lines: list[int]
-    spellings: list[int]  # one for each line
+    links: str  # as the store keeps them
+    link_count: int
     targets: list[int]  # the distinct ones, without this page itself
     web_links: list[tuple[int, int, str]]  # line, target, text
     other_links: int
@@ -36,20 +39,18 @@ class ScanStarted:
     resources: Sequence[Resource]
     unchanged: set[str]
     reading: str  # stands for all that decides how a page is read
+    hosting: Hosting
+    problems: Sequence[Problem]  # those met outside the pages
+    judging: str  # stands for all that decides the problems, besides the resources
 
 
 @dataclass
 class PageBatch:
-    """Pages in path order. A *spelling* is one href together with its target; many links share one.
-
-    Each reader numbers the spellings and targets that it meets, and a batch brings those that are new.
-    """
+    """Pages in path order, with the spellings and targets that are new to their reader, which numbers its targets."""
 
     reader: int
-    is_first: bool  # the reader counts from 0 again
     pages: list[ReadPage]
-    hrefs: list[str]
-    href_targets: list[int]  # for each href, a target's number or THIS_PAGE
+    spellings: list[Spelling]
     targets: list[Target]
 
 
@@ -63,11 +64,8 @@ class Fetched(NamedTuple):
 
 @dataclass
 class ScanFinished:
-    """Closes a scan: its problems are found, and it replaces the inventory."""
+    """Closes a scan: it replaces the inventory."""
 
-    hosting: Hosting
-    problems: Sequence[Problem]  # those met outside the pages
-    judging: str  # stands for all that decides the problems, besides the resources
     # By path. Only plugins read it, so a live crawl need keep it only when there are any.
     fetched: Mapping[str, Fetched] = field(default_factory=dict)
     whole: bool = True  # False when a live crawl hit a limit, or got no answer for a URL that may load another time

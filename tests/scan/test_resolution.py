@@ -1,5 +1,7 @@
 """The caches that make a scan quick never change what a link means."""
 
+from itertools import count
+
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
@@ -9,11 +11,14 @@ from weblinks.core.urls import decoded_path, disk_name, encoded_path, resolve, s
 from weblinks.inventory.spelling import Speller, base_of
 from weblinks.items import THIS_PAGE
 
-PARTS = ["../", "..", "./", "/", "//", "a", "b/", "#", "#x", "?é", " ", "\t", "\\", "https:", "http://h/", "%2e"]
+PARTS = ["../", "..", "./", "/", "//", "a", "b/", "p.htm", "#", "#x", "?é", " ", "\t", "\\", "%2e"]
+PARTS += ["https:", "HTTPS:", "https://", "http://h/", "mailto:"]
 HREFS = st.lists(st.sampled_from(PARTS), max_size=4).map("".join)
 PAGES = st.tuples(
     st.sampled_from(["p.htm", "q.htm", "a/p.htm", "a/q.htm", "b/p.htm", "a/b/p.htm", "b/b/p.htm"]),
-    st.sampled_from([None, None, None, "", "../", "x.htm", "y.htm", "http://h/a/", "mailto:a"]),
+    st.sampled_from(
+        [None, None, None, "", "../", "x.htm", "y.htm", "http://h/a/", "http://i/a/", "x.htm?a/b", "mailto:a", "x://h"]
+    ),
     st.sampled_from(["utf-8", "windows-1252"]),
 )
 
@@ -21,16 +26,16 @@ PAGES = st.tuples(
 @settings(max_examples=500)
 @given(st.lists(PAGES, max_size=6), st.lists(HREFS, max_size=8), st.sampled_from([None, "https://s.example/b/"]))
 @example([("a/p.htm", None, "utf-8"), ("a/b/p.htm", None, "utf-8")], [" ../a", "../a"], None)
+@example([("p.htm", None, "utf-8"), ("q.htm", None, "utf-8")], ["HTTPS:", "ht\ttps:?a", "p.htm#x"], None)
 def test_a_link_means_what_it_would_mean_alone(pages, hrefs, base_url):
     address = FolderAddress(base_url)
-    speller = Speller(address)
+    speller = Speller(address, count(1))
     for path, base, encoding in pages:
         document, url = Document(encoding, hrefs=hrefs, base=base), address.url_of(path)
-        for href, spelling in zip(hrefs, speller.spell(document, url), strict=True):
-            number = speller.href_targets[spelling]
+        for href, (_, stored, number) in zip(hrefs, speller.spell(document, url), strict=True):
             found = ("Internal", path) if number == THIS_PAGE else speller.targets[number]
             assert found == target_of(resolve(href, base_of(document, url), encoding), address)
-            assert speller.hrefs[spelling] == href.strip()
+            assert stored == href.strip()
 
 
 @given(st.binary(min_size=1).filter(lambda name: b"\\" not in name))

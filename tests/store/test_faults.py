@@ -31,7 +31,7 @@ def after_step(step, statement):
     return weblinks_after(
         "import os, sys, multiprocessing\nfrom weblinks.store.scan import ScanWriter\n"
         f"step = ScanWriter.{step}\n"
-        f"def then(*arguments):\n    step(*arguments)\n    {statement}\n"
+        f"def then(*arguments):\n    result = step(*arguments)\n    {statement}\n    return result\n"
         f"ScanWriter.{step} = then"
     )
 

@@ -5,7 +5,7 @@ from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import repeat
-from operator import itemgetter, lt
+from operator import itemgetter
 from typing import cast
 
 import turbohtml
@@ -37,7 +37,6 @@ _IS_FOLLOWED: dict[str, Callable[[Element], bool]] = {
     "form": lambda form: (form.attr("method") or "").lower() not in ("post", "dialog"),
     "input": lambda button: (button.attr("type") or "").lower() == "image",
 }
-_TAGS = (*_ATTRIBUTES, "style", "svg")
 
 # How to find the URLs in a value that is more than one URL. None stands for the text of a `style` element.
 EMBEDDED: dict[str | None, Callable[[str], Iterator[Embedded]]] = {
@@ -119,16 +118,16 @@ def hyperlinks(tree: turbohtml.Document) -> tuple[list[Position], list[Element]]
 
 def other_holders(tree: turbohtml.Document) -> Iterator[Holder]:
     """Every holder of links but the `href` of an `a`."""
-    for element in tree.iter_elements(_TAGS):
-        tag = element.tag
-        if tag == "style":
-            yield element, None, element.text
-        elif tag == "svg":
-            yield from _svg_holders(element)
-        else:
-            for attribute in _ATTRIBUTES[tag]:
-                if (value := element.attr(attribute)) and (tag not in _IS_FOLLOWED or _IS_FOLLOWED[tag](element)):
-                    yield element, attribute, value
+    for tag, elements in zip(_ATTRIBUTES, map(tree.find_all, _ATTRIBUTES), strict=True):  # from an index: no walk
+        if elements:
+            for element in filter(_IS_FOLLOWED.get(tag), elements):
+                for attribute in _ATTRIBUTES[tag]:
+                    if value := element.attr(attribute):
+                        yield element, attribute, value
+    for element in tree.find_all("style"):
+        yield element, None, element.text
+    for element in tree.find_all("svg"):
+        yield from _svg_holders(element)
     for element in _placed(tree.select("[background], [style*='(']"))[1]:
         if element.tag in _HAS_BACKGROUND and (value := element.attr("background")):
             yield element, "background", value
@@ -149,7 +148,7 @@ def _svg_holders(svg: Element) -> Iterator[Holder]:
 def _placed(elements: list[Element]) -> tuple[list[Position], list[Element]]:
     """One element for each tag in the source: the tree builder clones an unclosed `a` into later blocks."""
     positions = [element.position or _IMPLIED for element in elements]
-    if all(map(lt, positions, positions[1:])):
+    if len(set(positions)) == len(positions):
         return positions, elements
     first: dict[object, Element] = {}
     for element in elements:
@@ -158,7 +157,10 @@ def _placed(elements: list[Element]) -> tuple[list[Position], list[Element]]:
 
 
 def read_page(data: bytes, *, xml: bool = False, encoding: str | None = None) -> Document:
-    tree = parse_page(data, xml=xml, encoding=encoding)
+    return read_tree(parse_page(data, xml=xml, encoding=encoding))
+
+
+def read_tree(tree: turbohtml.Document) -> Document:
     document = Document(tree.encoding or "utf-8")
     titles = (each for each in tree.find_all("title") if each.namespace is Namespace.HTML)
     document.title = next((one_line(each.text) for each in titles), "")

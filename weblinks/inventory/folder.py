@@ -24,6 +24,7 @@ from weblinks.core.urls import disk_name, site_name
 from weblinks.inventory.listing import list_site
 from weblinks.inventory.reading import Unreadable, page_bytes, read_all
 from weblinks.items import ScanFinished, ScanStarted
+from weblinks.store.scan import next_spelling_id
 
 
 class _OnDisk:
@@ -91,19 +92,18 @@ class FolderScan:
 
     async def items(self, stamps: Mapping[str, str], progress: Callable[[int, int], None]) -> AsyncIterator[object]:
         """Reads only the pages whose stamp is not the one in `stamps`."""
-        resources = self.listing.resources
-        pages = [each for each in resources if each.role in (Role.PAGE, Role.STYLESHEET)]
+        pages = [each for each in self.listing.resources if each.role in (Role.PAGE, Role.STYLESHEET)]
         unchanged = {each.path for each in pages if each.stamp and each.stamp == stamps.get(each.path)}
-        yield ScanStarted(resources, unchanged, self.reading)
+        yield self._started(unchanged)
         done = len(unchanged)
         changed = [each for each in pages if each.path not in unchanged]
-        async for batch in read_all(self.root, self._address, changed):
+        async for batch in read_all(self.root, self._address, changed, next_spelling_id()):
             yield batch
             done += len(batch.pages)
             progress(done, len(pages))
-        yield self._finished()
+        yield ScanFinished()
 
-    def _finished(self) -> ScanFinished:
+    def _started(self, unchanged: set[str]) -> ScanStarted:
         config, listing = self.config, self.listing
         files = {each.path for each in listing.resources}
         rules = self._redirect_rules(files) if config.redirects else []
@@ -115,7 +115,8 @@ class FolderScan:
             hosting = hosting._replace(serve=redirector.serve, gives_fragment=redirector.gives_fragment)
         settings = (config.index_files, config.extensionless, config.entry_pages)
         judging = repr((settings, rules, scripts, listing.loops, listing.problems))
-        return ScanFinished(hosting, listing.problems, hashlib.sha256(judging.encode()).hexdigest())
+        digest = hashlib.sha256(judging.encode()).hexdigest()
+        return ScanStarted(listing.resources, unchanged, self.reading, hosting, listing.problems, digest)
 
     def _script_texts(self) -> Iterator[tuple[str, str]]:
         for path in small_scripts(self.listing.resources):

@@ -1,85 +1,112 @@
 """Joins the stored links to their targets, and finds the problems.
 
-It reads only the store, so a rescan that kept most pages is judged exactly as a first scan is.
+It takes the inventory a portion at a time, while the workers read on. A page that a rescan kept comes in the same
+form as one just read, so a rescan is judged exactly as a first scan is.
 """
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import orjson
 
 from weblinks.core.fragments import has_anchor
 from weblinks.core.graph import Graph, unlinked_problems
 from weblinks.core.hosting import Hosting
-from weblinks.core.resources import Kind, Problem, Role
+from weblinks.core.resources import Kind, Problem, Resource, Role
 from weblinks.core.suggestions import AnchorSuggester, FileSuggester, Suggestion, for_invalid_url
 from weblinks.core.targets import INTERNAL, INVALID, OTHER, Target
+from weblinks.items import Spelling
 from weblinks.store import links
+from weblinks.store.portions import Judgement, Portion
 
 _ON_DISK = re.compile("(file|[a-z]):")  # a browser takes a drive letter for a scheme
 
-Anchors = Mapping[str, Mapping[str, int]]
+# What is wrong with a spelling: the kind of problem, the href, and the target's name.
+_Fault = tuple[Kind, str, str]
 
 
-@dataclass
-class Judgement:
-    served: dict[int, str | None]  # for each internal target in use, the resource that answers
-    used: set[int]  # the targets that some page links to
-    problems: list[Problem]
+class Judge:
+    def __init__(self, resources: Sequence[Resource], hosting: Hosting) -> None:
+        self._resources, self._hosting = resources, hosting
+        self._served: dict[int, str] = {}  # by target
+        self._faulty: dict[int, tuple[Kind, str]] = {}  # by target, with its name
+        self._outgoing: dict[str, Sequence[int]] = {}
+        self._anchors: dict[str, dict[str, int]] = {}
+        self._waiting: dict[str, list[Spelling]] = defaultdict(list)  # with a fragment, for a page that may yet come
+        self._lost: list[Spelling] = []  # with a fragment that their page lacks
+        self._faults: dict[int, _Fault] = {}  # by spelling
+        self._within_pages: list[Problem] = []
+        files = [each.path for each in resources if each.role != Role.ASIDE]
+        self._describe = _Describer(files, hosting, self._anchors)
 
+    def take(self, portion: Portion) -> Judgement:
+        """What can be said of it whatever the other pages hold."""
+        served, faulty, problems = self._take_targets(portion.targets), self._faulty, list[Problem]()
+        for number, href, target in (each for each in portion.spellings if each[2] in faulty):
+            self._faults[number] = faulty[target][0], href, faulty[target][1]
+        asked = [each for each in portion.spellings if "#" in each[1]]
+        for page in portion.pages:
+            self._outgoing[page.path] = array("I", page.targets)
+            if page.anchors is not None:
+                self._anchors[page.path] = orjson.loads(page.anchors)
+                asked += self._waiting.pop(page.path, ())
+            self._within_pages += page.problems
+            if faulty and not faulty.keys().isdisjoint(page.targets):
+                problems += self._describe.links(page.path, links.places_in(page.links, self._faults), self._faults)
+        self._look_for_fragments(asked)
+        return Judgement(served, problems)
 
-def judge(hosting: Hosting) -> Judgement:
-    outgoing = links.targets_by_page()
-    used = set[int]().union(*outgoing.values())
-    targets = {number: target for number, target in links.targets().items() if number in used}
-    answers = {number: hosting.serve(name) for number, (link_type, name) in targets.items() if link_type == INTERNAL}
-    served = {number: path or None for number, path in answers.items()}
-    resources, anchors = links.resources(), links.anchors_by_page()
+    def _take_targets(self, targets: Iterable[tuple[int, Target]]) -> list[tuple[str | None, int]]:
+        served: list[tuple[str | None, int]] = []
+        for number, (link_type, name) in targets:
+            if link_type == INTERNAL:
+                path = self._hosting.serve(name)
+                served.append((path or None, number))
+                if path:
+                    self._served[number] = path
+                elif path is None:
+                    self._faulty[number] = Kind.MISSING_FILE, name
+            elif link_type == OTHER and (name == INVALID or _ON_DISK.match(name)):
+                self._faulty[number] = Kind.INVALID_URL if name == INVALID else Kind.FILE_LINK, name
+        return served
 
-    faulty = {number: Kind.MISSING_FILE for number, path in answers.items() if path is None} | _unusable(targets)
-    faults = {spelling.id: (faulty[spelling.target], spelling) for spelling in links.spellings_of(faulty)}
-    lost = (each for each in _lost_fragments(served, anchors) if not hosting.gives_fragment(targets[each.target][1]))
-    faults |= {spelling.id: (Kind.MISSING_FRAGMENT, spelling) for spelling in lost}
-    suspects = {spelling.target for _, spelling in faults.values()}
-    pages = [page for page, numbers in outgoing.items() if not suspects.isdisjoint(numbers)]
+    def _look_for_fragments(self, asked: Iterable[Spelling]) -> None:
+        path_of, anchors_of = self._served.get, self._anchors.get
+        for spelling in asked:
+            if path := path_of(spelling[2]):
+                if (anchors := anchors_of(path)) is None:
+                    self._waiting[path].append(spelling)
+                elif (fragment := spelling[1].partition("#")[2]) not in anchors and not has_anchor(fragment, anchors):
+                    self._lost.append(spelling)
 
-    describe = _Describer([each.path for each in resources if each.role != Role.ASIDE], hosting, anchors)
-    problems = [describe.within_page(problem) for problem in sorted(links.page_problems(), key=lambda p: p.page)]
-    unread = {problem.page for problem in problems if problem.kind == Kind.UNREADABLE_PAGE}
-    # All but the place is the same for one spelling throughout a folder.
-    described: dict[tuple[int, str], tuple[str, tuple[str | None, ...]]] = {}
-    for page, line, number in links.places(faults, pages):
-        key = number, page.rpartition("/")[0]
-        if key not in described:
-            kind, (_, href, target) = faults[number]
-            described[key] = kind.value, describe.link(kind, href, served.get(target) or targets[target][1], key[1])
-        name, rest = described[key]
-        problems.append(Problem(name, page, line, *rest))
-    if hosting.complete:
-        problems += unlinked_problems(Graph(outgoing, served), resources, hosting, unread)
-    return Judgement(served, used, problems)
-
-
-def _unusable(targets: Mapping[int, Target]) -> dict[int, Kind]:
-    return {
-        number: Kind.INVALID_URL if name == INVALID else Kind.FILE_LINK
-        for number, (link_type, name) in targets.items()
-        if link_type == OTHER and (name == INVALID or _ON_DISK.match(name))
-    }
-
-
-def _lost_fragments(served: Mapping[int, str | None], anchors_of: Anchors) -> Iterator[links.Spelling]:
-    anchors = {number: anchors_of[path] for number, path in served.items() if path and path in anchors_of}
-    return links.spellings(
-        number
-        for number, target, fragment in links.fragments()
-        if target in anchors and fragment not in anchors[target] and not has_anchor(fragment, anchors[target])
-    )
+    def conclude(self) -> Judgement:
+        """What only the whole site shows. All its pages must be in the store."""
+        problems = [self._describe.within_page(each) for each in sorted(self._within_pages, key=lambda p: p.page)]
+        unread = {problem.page for problem in problems if problem.kind == Kind.UNREADABLE_PAGE}
+        asked = links.target_names({target for _, _, target in self._lost})
+        suspects = {target for target, name in asked.items() if not self._hosting.gives_fragment(name)}
+        lost = {
+            number: (Kind.MISSING_FRAGMENT, href, self._served[target])
+            for number, href, target in self._lost
+            if target in suspects
+        }
+        pages = [page for page, targets in self._outgoing.items() if suspects and not suspects.isdisjoint(targets)]
+        for page, places in links.places(lost, pages):
+            problems += self._describe.links(page, places, lost)
+        if self._hosting.complete:
+            problems += unlinked_problems(Graph(self._outgoing, self._served), self._resources, self._hosting, unread)
+        return Judgement([], problems)
 
 
 class _Describer:
-    def __init__(self, files: list[str], hosting: Hosting, anchors: Anchors) -> None:
+    def __init__(self, files: list[str], hosting: Hosting, anchors: Mapping[str, Mapping[str, int]]) -> None:
         self._files = FileSuggester(files, hosting)
         self._anchors = AnchorSuggester(lambda page: anchors.get(page, ()))
+        # All but the place is the same for one spelling throughout a folder.
+        self._folder = ""
+        self._described: dict[int, tuple[str, tuple[str | None, ...]]] = {}
 
     def within_page(self, problem: Problem) -> Problem:
         if problem.kind == Kind.MISSING_FRAGMENT and (
@@ -88,14 +115,21 @@ class _Describer:
             return problem._replace(suggestion=found.text, detail=found.rule.value)
         return problem
 
-    def link(self, kind: Kind, href: str, target: str, folder: str) -> tuple[str | None, ...]:
-        """The fields of a problem from `href` on."""
-        found = self._suggest(kind, href, target, folder)
-        return href, href.partition("#")[2] or None, target, found and found.text, found and found.rule.value
+    def links(self, page: str, places: Iterable[tuple[int, int]], faults: Mapping[int, _Fault]) -> Iterator[Problem]:
+        if (folder := page.rpartition("/")[0]) != self._folder:
+            self._folder, self._described = folder, {}
+        for line, spelling in places:
+            if spelling not in self._described:
+                kind, href, target = faults[spelling]
+                found = self._suggest(kind, href, target)
+                fields = href, href.partition("#")[2] or None, target, found and found.text, found and found.rule.value
+                self._described[spelling] = kind.value, fields
+            name, rest = self._described[spelling]
+            yield Problem(name, page, line, *rest)
 
-    def _suggest(self, kind: Kind, href: str, target: str, folder: str) -> Suggestion | None:
+    def _suggest(self, kind: Kind, href: str, target: str) -> Suggestion | None:
         if kind is Kind.MISSING_FILE:
-            return self._files.for_missing(href, target, folder)
+            return self._files.for_missing(href, target, self._folder)
         if kind is Kind.MISSING_FRAGMENT:
             return self._anchors.for_missing(href, target)
-        return self._files.for_file_link(href, folder) if kind is Kind.FILE_LINK else for_invalid_url(href)
+        return self._files.for_file_link(href, self._folder) if kind is Kind.FILE_LINK else for_invalid_url(href)

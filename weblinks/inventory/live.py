@@ -8,6 +8,7 @@ import pickle
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import count
 from typing import IO
 
 from weblinks.config import Config
@@ -29,7 +30,7 @@ class LiveInventory:
     def __init__(self, address: LiveAddress, config: Config, spool: IO[bytes]) -> None:
         self.pages = 0
         self._address, self._config, self._spool = address, config, spool
-        self._builder, self._waiting = BatchBuilder(address), 0
+        self._builder, self._waiting = BatchBuilder(address, count(1)), 0
         self._resources: dict[str, Resource] = {}
         self._aliases: dict[str, str] = {}  # a name that redirects to another, or has the same page
         self._missing: set[str] = set()
@@ -80,17 +81,17 @@ class LiveInventory:
         del self._builder, self._by_content
         gc.collect()  # judging needs their memory, and the builder holds a cycle
         resources = [each._replace(path=self._renamed.get(name, name)) for name, each in self._resources.items()]
-        yield ScanStarted(sorted(resources), set(), "live")
+        entries = set(filter(None, (self.serve(self._name(url)) for url in starts)))
+        hosting = Hosting(self.serve, self._config.entry_pages, complete=all_read, entries=entries)
+        yield ScanStarted(sorted(resources), set(), "live", hosting, sorted(self._problems), "live")
         self._spool.seek(0)
         with suppress(EOFError):
             while True:
                 batch: PageBatch = pickle.load(self._spool)
                 batch.pages = list(map(self._under_its_last_name, batch.pages))
                 yield batch
-        entries = set(filter(None, (self.serve(self._name(url)) for url in starts)))
-        hosting = Hosting(self.serve, self._config.entry_pages, complete=all_read, entries=entries)
         fetched = {self._renamed.get(name, name): each for name, each in self._fetched.items()}
-        yield ScanFinished(hosting, sorted(self._problems), "live", fetched, whole)
+        yield ScanFinished(fetched, whole)
 
     def _name(self, url: str) -> str:
         return name_of(url, self._address.top)

@@ -1,19 +1,19 @@
 """Numbers each distinct href and target, so that a link is resolved once and travels as an integer."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from operator import itemgetter
 
 from weblinks.core.extract import Document
-from weblinks.core.targets import INTERNAL, OTHER, WEB, Address, Target, target_of
+from weblinks.core.targets import INTERNAL, Address, Target, target_of
 from weblinks.core.urls import MAX_URL_LENGTH, URL_SPACE, resolve, resolver
-from weblinks.items import THIS_PAGE
+from weblinks.items import THIS_PAGE, Spelling
 
-_CLIMB = re.compile(r"(\.\./)*")
+# The start of an href says how much of its page's URL matters: a folder above, the host, nothing, or else its folder.
+_START = re.compile(r"(?:\.\./)+|/|(?:https?|ftp)://|mailto:|")
 _SHOWN_OF_A_HUGE_URL = 200
 
-# The spelling of each href, and the target of each internal one without its fragment.
-_Known = tuple[dict[str, int], dict[str, int]]
+_Resolve = Callable[[str], str | None]
 
 
 def base_of(document: Document, url: str) -> str:
@@ -23,90 +23,112 @@ def base_of(document: Document, url: str) -> str:
 
 
 class Speller:
-    def __init__(self, address: Address) -> None:
-        self.hrefs: list[str] = []
-        self.href_targets: list[int] = []  # for each href, an index of `targets` or THIS_PAGE
+    def __init__(self, address: Address, ids: Iterator[int]) -> None:
+        self.ids = ids
+        self.new: list[Spelling] = []  # for the caller to empty
         self.targets: list[Target] = []
-        self.by_type: dict[str, set[int]] = {INTERNAL: set(), WEB: set(), OTHER: set()}
-        # `../../a.htm` means the same in all folders with one grandparent. So what is known of an href is
-        # kept under the folder that it climbs to, and the encoding, which bears on queries.
-        self.known: dict[tuple[str | None, str], _Known] = defaultdict(lambda: ({}, {}))
-        self.local: _Known = {}, {"": THIS_PAGE}  # `#name` means the same everywhere
+        self.outside = {THIS_PAGE}  # the targets that are not files of the site
         self._address = address
         self._target_numbers: dict[Target, int] = {}
-        self._folder: _Folder | None = None
+        self._depths: dict[tuple[int, str, bool], _Depth] = {}
 
-    def spell(self, document: Document, url: str) -> list[int]:
-        """For each link of the document at `url`, an index of `hrefs`."""
+    def spell(self, document: Document, url: str) -> Sequence[Spelling]:
+        """One for each link of the document at `url`."""
         base = base_of(document, url)
-        key = (base.partition("?")[0].rpartition("/")[0], document.encoding, document.base is not None)
-        if self._folder is None or self._folder.key != key:
-            self._folder = _Folder(self, key)
-        return self._folder.spell(document.hrefs, resolver(base, document.encoding))
+        key = (base.count("/"), document.encoding, document.base is not None)  # the encoding bears on queries
+        if key not in self._depths:
+            self._depths[key] = _Depth(self, has_base=key[2])
+        return self._depths[key].spell(document.hrefs, base, resolver(base, document.encoding))
 
-    def close(self) -> None:
-        self._folder = None  # it refers back to us, and workers hardly look for cycles
+    def remembered(self) -> int:
+        return sum(map(len, self._depths.values()))
+
+    def forget(self) -> None:
+        self._depths.clear()
 
     def target_of(self, url: str | None) -> int:
         target = target_of(url, self._address)
         number = self._target_numbers.setdefault(target, len(self.targets))
         if number == len(self.targets):
             self.targets.append(target)
-            self.by_type[target[0]].add(number)
+            if target[0] != INTERNAL:
+                self.outside.add(number)
         return number
 
 
-class _Folder(dict[str, int]):
-    """The spellings met in the folder being read. Most links are found here, without running any Python."""
+class _Lease:
+    """Hrefs, and their addresses, that keep their meaning for as long as their start leads to one place."""
 
-    _resolve: Callable[[str], str | None]
+    def __init__(self, place: str | None) -> None:
+        self.place = place
+        self.hrefs: list[str] = []
+        self.addresses: list[str] = []
 
-    def __init__(self, speller: Speller, key: tuple[str, str, bool]) -> None:
-        self.key, self._speller = key, speller
-        self._scheme, self._encoding, self._has_base = key[0].partition("//")[0], key[1], key[2]
-        self._by_start: dict[str, _Known] = {}
-        self._for_this_page_only: list[str] = []
 
-    def spell(self, hrefs: list[str], resolve: Callable[[str], str | None]) -> list[int]:
-        self._resolve = resolve
-        spellings = list(map(self.__getitem__, hrefs))
+class _Depth(dict[str, Spelling]):
+    """The hrefs whose meaning is known, for pages at one depth. Most links are found here without running any Python.
+
+    `../../a.htm` means the same in all folders with one grandparent. Pages come in path order, so an href whose
+    place has been left behind is dropped for good.
+    """
+
+    _resolve: _Resolve
+
+    def __init__(self, speller: Speller, *, has_base: bool) -> None:
+        self._speller, self._ids, self._new = speller, speller.ids, speller.new
+        self._folder: str | None = None
+        self._page = ""
+        self._leases: dict[str, _Lease] = {}  # by start
+        self._for_this_page = _Lease(None)
+        # For an href without its fragment: the target, and the list that such hrefs go in.
+        self._addresses: dict[str, tuple[int, list[str]]] = {} if has_base else {"": (THIS_PAGE, [])}
+
+    def spell(self, hrefs: list[str], base: str, resolve: _Resolve) -> Sequence[Spelling]:
+        if (folder := resolve(".")) != self._folder:
+            self._folder = folder
+            for start, lease in self._leases.items():
+                if (place := resolve(start + "x")) != lease.place:
+                    self._end(lease, place)
+        self._page, self._resolve = _without_query(base), resolve
+        spellings = itemgetter(*hrefs)(self) if len(hrefs) > 1 else [self[href] for href in hrefs]
         del self._resolve  # it holds a URL of can_ada, which complains at exit of any that a frozen cycle keeps
-        while self._for_this_page_only:
-            del self[self._for_this_page_only.pop()]
+        self._end(self._for_this_page, None)
         return spellings
 
-    def __missing__(self, written: str) -> int:
+    def _end(self, lease: _Lease, place: str | None) -> None:
+        lease.place = place
+        while lease.hrefs:
+            del self[lease.hrefs.pop()]
+        while lease.addresses:
+            del self._addresses[lease.addresses.pop()]
+
+    def __missing__(self, written: str) -> Spelling:
         href = written.strip(URL_SPACE)
-        start = href[: len(href) - len(href.lstrip("./"))]
-        is_local = href[:1] in ("", "#") and not self._has_base
-        spellings, addresses = self._speller.local if is_local else self._by_start.get(start) or self._known_for(start)
-        number = spellings.get(written)
-        if number is None:
+        if len(href) > MAX_URL_LENGTH:
+            target = self._speller.target_of("data:" if href.startswith("data:") else None)
+            href, leased = href[:_SHOWN_OF_A_HUGE_URL] + "…", self._for_this_page.hrefs
+        else:
             address = href.partition("#")[0]
-            target = addresses.get(address)
-            number = len(self._speller.hrefs)
-            if target is not None:
-                spellings[written] = number
-            else:
-                href, target = self._resolved(href)
-                if address.removeprefix(self._scheme)[:1] in ("", "?"):
-                    self._for_this_page_only.append(written)  # `?page=2` means something else on the next page
-                else:
-                    spellings[written] = number
-                    if target in self._speller.by_type[INTERNAL]:  # a webref's fragment is part of it
-                        addresses[address] = target
-            self._speller.hrefs.append(href)
-            self._speller.href_targets.append(target)
-        self[written] = number
-        return number
+            target, leased = self._addresses.get(address) or self._meaning(href, address)
+        spelling = self[written] = next(self._ids), href, target
+        leased.append(written)
+        self._new.append(spelling)
+        return spelling
 
-    def _known_for(self, start: str) -> _Known:
-        climb = _CLIMB.match(start)
-        known = self._by_start[start] = self._speller.known[self._resolve((climb and climb[0]) or "."), self._encoding]
-        return known
+    def _meaning(self, href: str, address: str) -> tuple[int, list[str]]:
+        url = self._resolve(href)
+        if url and url.startswith(self._page) and _without_query(url) == self._page:
+            lease = self._for_this_page  # `?page=2` means something else on the next page
+        else:
+            start = match[0] if (match := _START.match(href)) else ""
+            lease = self._leases.get(start) or self._leases.setdefault(start, _Lease(self._resolve(start + "x")))
+        target = self._speller.target_of(url)
+        meaning = target, lease.hrefs
+        if target not in self._speller.outside:  # a webref's fragment is part of it
+            self._addresses[address] = meaning
+            lease.addresses.append(address)
+        return meaning
 
-    def _resolved(self, href: str) -> tuple[str, int]:
-        """The href as it is stored, and its target."""
-        if len(href) <= MAX_URL_LENGTH:
-            return href, self._speller.target_of(self._resolve(href))
-        return href[:_SHOWN_OF_A_HUGE_URL] + "…", self._speller.target_of("data:" if href.startswith("data:") else None)
+
+def _without_query(url: str) -> str:
+    return url.partition("#")[0].partition("?")[0]

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
+from itertools import chain
 
 from weblinks.core.errors import UserError
 from weblinks.core.resources import Resource
@@ -18,12 +19,29 @@ _SMALL_BATCH, _LARGE_BATCH = 1_000_000, 4_000_000  # bytes of HTML
 _PAGE_OVERHEAD = 5_000  # what a page costs besides its size, in bytes of HTML
 _BATCHES_WORTH_A_POOL = 4
 _MAX_WORKERS = 8  # the one process that writes the store keeps up with no more
+_BLOCK = 1024
+
+
+class SharedCount:
+    """Counts up in several processes, and gives no number twice. Each takes a block at a time, which leaves gaps."""
+
+    def __init__(self, start: int) -> None:
+        self._next = multiprocessing.Value("q", start)
+
+    def __iter__(self) -> Iterator[int]:
+        return chain.from_iterable(iter(self._block, None))
+
+    def _block(self) -> range:
+        with self._next.get_lock():
+            self._next.value += _BLOCK
+            return range(self._next.value - _BLOCK, self._next.value)
 
 
 def shared_out(resources: Sequence[Resource]) -> tuple[list[Sequence[Resource]], int]:
     """The batches, in order, and how many workers they are worth: 0 if none."""
     workers = min(_cores(), _MAX_WORKERS)
-    groups = list(_groups(resources, workers))
+    # Large batches cost less to pass on; small ones at the end let the workers finish together.
+    groups = list(groups_of(resources, lambda left: min(max(left // (4 * workers), _SMALL_BATCH), _LARGE_BATCH)))
     return groups, 0 if workers < 2 or len(groups) < _BATCHES_WORTH_A_POOL else min(workers, len(groups))
 
 
@@ -39,13 +57,13 @@ def worker_pool(workers: int, prepare: Callable[[], None]) -> Iterator[ProcessPo
         pool.shutdown(cancel_futures=True)
 
 
-def _groups(resources: Sequence[Resource], workers: int) -> Iterator[Sequence[Resource]]:
-    """Large batches cost less to pass on; small ones at the end let the workers finish together."""
+def groups_of(resources: Sequence[Resource], size_for: Callable[[int], int]) -> Iterator[Sequence[Resource]]:
+    """`size_for` is told how many bytes are left, and says how many make the next group."""
     sizes = [resource.size + _PAGE_OVERHEAD for resource in resources]
     left, start, size = sum(sizes), 0, 0
     for end, page_size in enumerate(sizes, 1):
         size += page_size
-        if size >= min(max(left // (4 * workers), _SMALL_BATCH), _LARGE_BATCH) or end == len(sizes):
+        if size >= size_for(left) or end == len(sizes):
             yield resources[start:end]
             left, start, size = left - size, end, 0
 

@@ -67,7 +67,7 @@ def mend_site(config: Config, request: Request, choice: Choice, is_chosen: Calla
         choice=choice,
         suggested=suggested,
         any_suggestion=request.suggestions,
-        spellings={each.href for each in links.spellings_of(targets)},
+        spellings={href for _, href, _ in links.spellings_of(targets)},
         changed=changed,
     )
     wanted = users | changed | suggested.keys()

@@ -10,12 +10,11 @@ import orjson
 from weblinks.core.targets import INTERNAL, WEB
 from weblinks.store.connection import rows
 from weblinks.store.models.base import database
-from weblinks.store.models.inventory import LINE, THIS_PAGE
+from weblinks.store.models.inventory import LINE, SPELLING, THIS_PAGE
 from weblinks.store.webrefs import LISTED, as_json
 
 # A place is `number of the document * PLACE + line`: a site has millions, and integers sort as they should.
 PLACE = 1 << 32
-_SPELLING = LINE - 1
 _FEW_TARGETS = 8
 
 
@@ -91,7 +90,7 @@ def referrers(
     found = []
     for path, title, packed in _pages_linking_to(targets, within):
         known = own if path == within else hrefs
-        links = [(link // LINE, known[link & _SPELLING]) for link in orjson.loads(packed) if link & _SPELLING in known]
+        links = [(link // LINE, known[link & SPELLING]) for link in orjson.loads(packed) if link & SPELLING in known]
         if links:
             found.append(Referrer(path, title, links))
     return sorted(found)
@@ -139,7 +138,7 @@ def incoming(is_use: Callable[[str], bool]) -> Incoming:
     for number, (path, title, packed) in enumerate(rows("SELECT path, title, links FROM page ORDER BY path")):
         result.documents.append(Document(path, title))
         links, start, own = orjson.loads(packed), number * PLACE, result.internal[path]
-        for link in links if is_use(path) else [link for link in links if link & _SPELLING not in web]:
-            found = places.get(link & _SPELLING)
-            (own[local[link & _SPELLING]] if found is None else found).append(start + link // LINE)
+        for link in links if is_use(path) else [link for link in links if link & SPELLING not in web]:
+            found = places.get(link & SPELLING)
+            (own[local[link & SPELLING]] if found is None else found).append(start + link // LINE)
     return result

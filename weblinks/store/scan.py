@@ -1,25 +1,27 @@
 """Writes a scan. All of it is one transaction: a finished scan replaces the inventory, an unfinished one leaves it."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
-from itertools import count, islice
-from operator import itemgetter
-from typing import Any
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import count
 
 import orjson
 
-from weblinks.core.resources import Problem, Resource, is_tester_page
+from weblinks.core.resources import Resource, is_tester_page
 from weblinks.core.targets import WEB, Target
 from weblinks.items import PageBatch, ReadPage, ScanStarted
 from weblinks.store import links, webrefs
 from weblinks.store.connection import highest_id, insert_rows, rows, write_many
 from weblinks.store.facts import recall, remember
 from weblinks.store.models.base import database
-from weblinks.store.models.inventory import LINE, THIS_PAGE
+from weblinks.store.models.inventory import THIS_PAGE
+from weblinks.store.portions import Judgement, Portion, StoredPage
+from weblinks.store.problems import ProblemWriter
 from weblinks.store.webrefs import LISTED, as_json
 
-# Sharing spellings only saves room, so the memory for it can be bounded.
-_SPELLINGS_REMEMBERED = 1_000_000
+
+def next_spelling_id() -> int:
+    """Readers give out the IDs from here on, once the scan has started."""
+    return highest_id("spelling") + 1
 
 
 def stored_stamps(reading: str) -> dict[str, str]:
@@ -35,16 +37,15 @@ def stored_stamps(reading: str) -> dict[str, str]:
 
 
 class ScanWriter:
-    def __init__(self, scan: ScanStarted) -> None:
-        self._scan = scan
+    def __init__(self, scan: ScanStarted, run: int) -> None:
+        self._scan, self._run = scan, run
         database.begin("IMMEDIATE")
-        self.changed = self._replace_resources() | self._drop_pages()
-        self._targets = {target: number for number, target in links.targets().items()}
-        self._spellings: dict[tuple[str, int], int] = {}
-        self._readers: dict[int, tuple[list[int], list[int]]] = {}  # our IDs for their targets and spellings
+        self._changed = self._replace_resources() | self._drop_pages()
+        self._targets: dict[Target, int] = {}
+        self._unused: set[int] = set()  # the targets of earlier scans that no page has linked to yet
+        self._readers: dict[int, list[int]] = {}  # our IDs for their targets
         self._target_ids = count(highest_id("target") + 1)
         self._page_ids = count(highest_id("page") + 1)
-        self._last_spelling = highest_id("spelling")
 
     def _replace_resources(self) -> bool:
         stored, listed = set(links.resources()), set(self._scan.resources)
@@ -62,103 +63,85 @@ class ScanWriter:
         rows(f"DELETE FROM page WHERE id IN {LISTED}", as_json(stale))
         return bool(stale)
 
-    def add(self, batch: PageBatch) -> None:
-        self.changed = True
-        if batch.is_first:
-            self._readers[batch.reader] = [THIS_PAGE], []
-        target_ids, spelling_ids = self._readers[batch.reader]
-        target_ids[-1:-1] = self._intern_targets(batch.targets)  # the last stays for the number -1: the page itself
-        spelling_ids += self._intern_spellings(batch.hrefs, map(target_ids.__getitem__, batch.href_targets))
-        pages, uses = [], []
+    def is_stale(self) -> bool:
+        """Whether the stored problems may be wrong even if no page is read."""
+        return self._changed or recall("judging") != self._scan.judging
+
+    def keep(self, portion: Portion) -> None:
+        """Give it all that the store holds before the first batch."""
+        self._targets.update((target, number) for number, target in portion.targets)
+        self._unused.update(number for number, _ in portion.targets)
+        self._note_uses(portion.pages)
+
+    def add(self, batch: PageBatch) -> Portion:
+        """Gives what was written."""
+        targets = self._add_targets(batch.targets)
+        target_ids = self._readers.setdefault(batch.reader, [THIS_PAGE])
+        target_ids[-1:-1] = map(self._targets.__getitem__, batch.targets)  # the last stays for -1: the page itself
+        spellings = [(number, href, target_ids[target]) for number, href, target in batch.spellings]
+        insert_rows("spelling", ("id", "href", "target_id"), spellings)
+        pages, page_rows, uses = [], [], []
         for page, number in zip(batch.pages, self._page_ids, strict=False):
-            pages.append((number, *_page_row(page, target_ids, spelling_ids)))
+            linked = list(map(target_ids.__getitem__, page.targets))
+            pages.append(StoredPage(page.path, linked, page.anchors, page.problems, page.links))
+            page_rows.append((number, *_page_row(page, linked)))
             if page.web_links and not is_tester_page(page.path):
                 uses += [(number, line, target_ids[target], text) for line, target, text in page.web_links]
-        insert_rows("page", _PAGE_COLUMNS, pages)
+        insert_rows("page", _PAGE_COLUMNS, page_rows)
         insert_rows("web_link", ("page_id", "line", "target_id", "text"), uses)
+        self._note_uses(pages)
+        return Portion(targets, spellings, pages)
 
-    def _intern_targets(self, targets: list[Target]) -> Iterable[int]:
-        new = [target for target in targets if target not in self._targets]
-        self._targets.update(zip(new, self._target_ids, strict=False))
-        ids = webrefs.register((name for link_type, name in new if link_type == WEB), "scan")
+    def _add_targets(self, targets: list[Target]) -> list[tuple[int, Target]]:
+        new = [(next(self._target_ids), target) for target in targets if target not in self._targets]
+        self._targets.update((target, number) for number, target in new)
+        ids = webrefs.register((name for _, (link_type, name) in new if link_type == WEB), "scan")
         insert_rows(
             "target",
             ("id", "link_type", "name", "webref_id"),
-            ((self._targets[each], *each, ids[each[1]] if each[0] == WEB else None) for each in new),
+            ((number, link_type, name, ids[name] if link_type == WEB else None) for number, (link_type, name) in new),
         )
-        return map(self._targets.__getitem__, targets)
+        return new
 
-    def _intern_spellings(self, hrefs: list[str], target_ids: Iterable[int]) -> list[int]:
-        known = self._spellings
-        if len(known) > _SPELLINGS_REMEMBERED:
-            known.clear()
-        before = len(known)
-        offset = self._last_spelling + 1 - before
-        ids = [known.setdefault(each, len(known) + offset) for each in zip(hrefs, target_ids, strict=True)]
-        new = list(islice(reversed(known), len(known) - before))
-        self._last_spelling += len(new)
-        insert_rows("spelling", ("href", "target_id"), reversed(new))  # SQLite counts on as we do
-        return ids
+    def _note_uses(self, pages: Sequence[StoredPage]) -> None:
+        for page in pages if self._unused else ():
+            self._unused.difference_update(page.targets)
 
-    def needs_judging(self, judging: str) -> bool:
-        """Ask after the last batch."""
-        for no_longer_needed in (self._targets, self._spellings, self._readers):
-            no_longer_needed.clear()
-        return self.changed or recall("judging") != judging
+    @cached_property
+    def _problems(self) -> ProblemWriter:
+        return ProblemWriter(self._run)
 
-    def judged(
-        self, run: int, judging: str, served: Mapping[int, str | None], used: set[int], problems: Iterable[Problem]
-    ) -> None:
-        remember("judging", judging)
-        stored = dict(rows("SELECT id, served FROM target"))
-        moved = [(path, number) for number, path in served.items() if stored[number] != path]
-        write_many("UPDATE target SET served = ? WHERE id = ?", moved)
-        if unused := stored.keys() - used:
-            rows(f"DELETE FROM spelling WHERE target_id IN {LISTED}", as_json(unused))
-            rows(f"DELETE FROM target WHERE id IN {LISTED}", as_json(unused))
-        _replace_problems(problems, run)
+    def record(self, judgement: Judgement) -> None:
+        write_many("UPDATE target SET served = ?1 WHERE id = ?2 AND served IS NOT ?1", judgement.served)
+        self._problems.add(judgement.problems)
+
+    def judged(self) -> None:
+        """Call it after the last judgement."""
+        self._problems.finish()
+        if self._unused:
+            rows(f"DELETE FROM spelling WHERE target_id IN {LISTED}", as_json(self._unused))
+            rows(f"DELETE FROM target WHERE id IN {LISTED}", as_json(self._unused))
+        remember("judging", self._scan.judging)
 
     def commit(self) -> None:
         if not self._scan.unchanged:
-            remember("reading", {"settings": self._scan.reading, "spellings": self._last_spelling})
+            remember("reading", {"settings": self._scan.reading, "spellings": highest_id("spelling")})
         database.commit()
 
 
 _PAGE_COLUMNS = "id path title link_count web_count other_count problems targets anchors labels links".split()  # noqa: SIM905
 
 
-def _page_row(page: ReadPage, target_ids: list[int], spelling_ids: list[int]) -> tuple[object, ...]:
-    packed = [line * LINE + spelling_ids[each] for line, each in zip(page.lines, page.spellings, strict=True)]
+def _page_row(page: ReadPage, targets: list[int]) -> tuple[object, ...]:
     return (
         page.path,
         page.title,
-        len(page.lines),
+        page.link_count,
         len(page.web_links),
         page.other_links,
         orjson.dumps(page.problems, default=tuple).decode() if page.problems else None,
-        as_json(map(target_ids.__getitem__, page.targets)),
+        as_json(targets),
         page.anchors,
         page.labels,
-        orjson.dumps(packed).decode(),
+        page.links,
     )
-
-
-def _replace_problems(problems: Iterable[Problem], run: int) -> None:
-    """Write only the difference, and keep the age of a problem whose line has moved."""
-    new, gone = problems, list[int]()
-    first_runs = {}
-    if stored := rows(f"SELECT {', '.join(Problem._fields)}, id, first_run FROM problem").fetchall():
-        wanted: Counter[Any] = Counter(problems)
-        for row in stored:
-            if wanted.get(problem := row[:-2]):
-                wanted[problem] -= 1
-            else:
-                gone.append(row[-2])
-                first_runs[_identity(problem)] = row[-1]
-        new = list(wanted.elements())
-    rows(f"DELETE FROM problem WHERE id IN {LISTED}", as_json(gone))
-    dated = ((*each, first_runs.get(_identity(each), run) if gone else run) for each in new)
-    insert_rows("problem", (*Problem._fields, "first_run"), dated)
-
-
-_identity = itemgetter(*map(Problem._fields.index, ("kind", "page", "href", "fragment")))

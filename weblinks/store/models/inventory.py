@@ -10,6 +10,7 @@ from weblinks.store.models.base import Table
 from weblinks.store.models.register import Webref
 
 LINE = 1 << 27
+SPELLING = LINE - 1  # a mask: twice as fast as `% LINE`
 # The target of a spelling that leads to whichever page it is in.
 THIS_PAGE = 0
 

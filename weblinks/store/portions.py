@@ -1,0 +1,57 @@
+"""The inventory a portion at a time, as a scan judges it."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import orjson
+
+from weblinks.core.resources import Problem
+from weblinks.core.targets import Target
+from weblinks.items import Spelling
+from weblinks.store import links
+from weblinks.store.connection import highest_id, rows
+
+_SPELLINGS_A_PORTION, _PAGES_A_PORTION = 20_000, 200
+
+
+class StoredPage(NamedTuple):
+    path: str
+    targets: list[int]
+    anchors: str | None
+    problems: Sequence[Problem]
+    links: str
+
+
+class Portion(NamedTuple):
+    """Its rows refer only to each other and to those of earlier portions. All numbers are the store's IDs."""
+
+    targets: Sequence[tuple[int, Target]] = ()
+    spellings: Sequence[Spelling] = ()
+    pages: Sequence[StoredPage] = ()
+
+
+class Judgement(NamedTuple):
+    served: Sequence[tuple[str | None, int]]  # the resource that answers, and the target
+    problems: Sequence[Problem]
+
+
+def stored_portions() -> Iterator[Portion]:
+    yield Portion(targets=list(links.targets().items()))
+    # Pages are judged after their spellings, of which whole columns come three times as fast as rows.
+    query = """SELECT json_group_array(id), json_group_array(href), json_group_array(target_id)
+               FROM spelling WHERE id > ?1 AND id <= ?1 + ?2 AND target_id"""
+    for start in range(0, highest_id("spelling"), _SPELLINGS_A_PORTION):
+        columns = map(orjson.loads, rows(query, start, _SPELLINGS_A_PORTION).fetchone())
+        yield Portion(spellings=list(zip(*columns, strict=True)))
+    found = rows("SELECT path, targets, anchors, problems, links FROM page")
+    while pages := found.fetchmany(_PAGES_A_PORTION):
+        yield Portion(
+            pages=[
+                StoredPage(path, orjson.loads(targets), anchors, _problems(problems), packed)
+                for path, targets, anchors, problems, packed in pages
+            ]
+        )
+
+
+def _problems(stored: str | None) -> Sequence[Problem]:
+    return list(map(Problem._make, orjson.loads(stored))) if stored else ()
