@@ -77,8 +77,8 @@ def test_only_a_changed_page_is_read_again(project, monkeypatch):
     time.sleep(0.1)  # a change time vouches for a file only once the clock has moved on
     scan(project)
     disguise(project.site / "a.html")
-    read, page_bytes = [], reading.page_bytes
-    monkeypatch.setattr(reading, "page_bytes", lambda file: read.append(os.path.basename(file)) or page_bytes(file))
+    read, contents_of = [], reading.contents_of
+    monkeypatch.setattr(reading, "contents_of", lambda files: read.extend(files) or contents_of(files))
     scan(project)
-    assert read == ["a.html"]
+    assert list(map(os.path.basename, read)) == ["a.html"]
     assert project.rows("select page from problems where kind = 'missing_fragment'") == [("index.html",)]

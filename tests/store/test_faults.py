@@ -50,7 +50,7 @@ def test_ctrl_c(grown):
 def test_a_worker_that_dies(grown):
     dying = weblinks_after(
         "import os, multiprocessing\nmultiprocessing.set_start_method('fork')\n"
-        "from weblinks.inventory import reading\nreading.page_bytes = lambda file: os.kill(os.getpid(), 9)"
+        "from weblinks.inventory import reading\nreading.contents_of = lambda files: os.kill(os.getpid(), 9)"
     )
     assert "A worker process died" in grown.scan(program=dying, status=2).stderr
 

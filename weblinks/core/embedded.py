@@ -39,6 +39,9 @@ _REFRESH = re.compile(
 
 def css_urls(css: str) -> Iterator[Embedded]:
     """Each `url()`, `@import` and `image-set()` string, outside comments, other strings and `@namespace`."""
+    lowered = css.lower()
+    if "url(" not in lowered and "@import" not in lowered and "image-set(" not in lowered:
+        return  # most of the CSS in pages only sets colours
     depth = 0  # of brackets within an image-set
     for token in _CSS_TOKEN.finditer(css):
         kind = token.lastgroup

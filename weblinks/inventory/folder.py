@@ -21,8 +21,9 @@ from weblinks.core.scripts import files_named, small_scripts
 from weblinks.core.targets import FolderAddress
 from weblinks.core.text import decode
 from weblinks.core.urls import disk_name, site_name
+from weblinks.inventory.files import Unreadable, page_bytes
 from weblinks.inventory.listing import list_site
-from weblinks.inventory.reading import Unreadable, page_bytes, read_all
+from weblinks.inventory.reading import read_all
 from weblinks.items import ScanFinished, ScanStarted
 from weblinks.store.scan import next_spelling_id
 

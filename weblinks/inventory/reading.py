@@ -3,7 +3,6 @@
 import asyncio
 import codecs
 import os
-import stat
 from collections import deque
 from collections.abc import AsyncIterator, Sequence
 from concurrent.futures import Future
@@ -11,39 +10,18 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from weblinks.core.extract import parse_page, read_stylesheet, read_tree
+import turbohtml
+
+from weblinks.core.extract import Document, parse_page, read_stylesheet, read_tree
 from weblinks.core.resources import Resource, Role
 from weblinks.core.targets import Address
 from weblinks.core.urls import disk_name
 from weblinks.inventory.batching import BatchBuilder
+from weblinks.inventory.files import Unreadable, contents_of
 from weblinks.inventory.workers import SharedCount, groups_of, shared_out, worker_pool
 from weblinks.items import PageBatch
 
-MAX_PAGE_BYTES = 64 * 1024 * 1024
-_HANDFUL = 500_000  # bytes of HTML whose trees fit in the processor's cache
-# Without O_NONBLOCK, opening a FIFO waits for a writer.
-_OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
-
-
-class Unreadable(Exception):
-    pass
-
-
-def page_bytes(file: str | Path) -> bytes:
-    """A page's content. Raises Unreadable, which names the cause."""
-    try:
-        descriptor = os.open(file, _OPEN_FLAGS)
-        try:
-            status = os.fstat(descriptor)
-            if not stat.S_ISREG(status.st_mode):
-                raise Unreadable("not a regular file")
-            if status.st_size > MAX_PAGE_BYTES:
-                raise Unreadable(f"larger than the limit of {MAX_PAGE_BYTES >> 20} MB")
-            return b"".join(iter(partial(os.read, descriptor, status.st_size + 1), b""))
-        finally:
-            os.close(descriptor)
-    except OSError as error:
-        raise Unreadable(error.strerror) from error
+_HANDFUL = 500_000  # bytes of HTML whose trees fit in the processor's cache, in at most 100 files
 
 
 def _read_batch(root: str, resources: Sequence[Resource], builder: BatchBuilder) -> PageBatch:
@@ -54,28 +32,28 @@ def _read_batch(root: str, resources: Sequence[Resource], builder: BatchBuilder)
 
 def _read_in_steps(root: str, resources: Sequence[Resource], builder: BatchBuilder) -> None:
     """Each step is taken for all before the next: with its code in the processor's caches, a scan is a sixth faster."""
-    contents: dict[Resource, bytes] = {}
-    causes: dict[Resource, str] = {}
-    for each in resources:
-        try:
-            contents[each] = page_bytes(os.path.join(root, disk_name(each.path)))
-        except Unreadable as error:
-            causes[each] = str(error)
-    trees = {
-        each: parse_page(data, xml=each.path.lower().endswith(".xhtml"))
-        for each, data in contents.items()
-        if each.role == Role.PAGE
-    }
-    documents = {
-        each: read_tree(trees[each]) if each in trees else read_stylesheet(contents[each]) for each in contents
-    }
-    for each in resources:
-        if each in causes:
-            builder.add_unreadable(each.path, causes[each])
-        elif documents[each].hrefs or documents[each].anchors or not _is_binary(contents[each]):
-            builder.add(each.path, documents[each], has_anchors=each in trees)
+    contents = contents_of([os.path.join(root, disk_name(each.path)) for each in resources])
+    trees = [
+        parse_page(content, xml=path.lower().endswith(".xhtml"))
+        if role == Role.PAGE and isinstance(content, bytes)
+        else None
+        for (path, role, _, _), content in zip(resources, contents, strict=True)
+    ]
+    documents = list(map(_document, contents, trees))
+    for (path, role, _, _), document in zip(resources, documents, strict=True):
+        if isinstance(document, Unreadable):
+            builder.add_unreadable(path, str(document))
         else:
-            builder.add_unreadable(each.path, "binary data, or UTF-16 without a byte order mark")
+            builder.add(path, document, has_anchors=role == Role.PAGE)
+
+
+def _document(content: bytes | Unreadable, tree: turbohtml.Document | None) -> Document | Unreadable:
+    if isinstance(content, Unreadable):
+        return content
+    document = read_stylesheet(content) if tree is None else read_tree(tree)
+    if document.hrefs or document.anchors or not _is_binary(content):
+        return document
+    return Unreadable("binary data, or UTF-16 without a byte order mark")
 
 
 def _is_binary(data: bytes) -> bool:

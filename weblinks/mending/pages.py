@@ -17,7 +17,7 @@ from weblinks.core.resources import Role, role_of
 from weblinks.core.suggestions import AnchorSuggester, Rule
 from weblinks.core.targets import INTERNAL, WEB, FolderAddress, target_of
 from weblinks.core.urls import URL_SPACE, disk_name, resolver
-from weblinks.inventory.reading import Unreadable, page_bytes
+from weblinks.inventory.files import Unreadable, page_bytes
 from weblinks.inventory.spelling import base_of
 from weblinks.mending.choosing import Choice, is_ignored
 from weblinks.store.relinks import Relink

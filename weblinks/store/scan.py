@@ -1,5 +1,6 @@
 """Writes a scan. All of it is one transaction: a finished scan replaces the inventory, an unfinished one leaves it."""
 
+from array import array
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import count
@@ -43,7 +44,7 @@ class ScanWriter:
         self._changed = self._replace_resources() | self._drop_pages()
         self._targets: dict[Target, int] = {}
         self._unused: set[int] = set()  # the targets of earlier scans that no page has linked to yet
-        self._readers: dict[int, list[int]] = {}  # our IDs for their targets
+        self._readers: dict[int, array[int]] = {}  # our IDs for their targets
         self._target_ids = count(highest_id("target") + 1)
         self._page_ids = count(highest_id("page") + 1)
 
@@ -76,13 +77,14 @@ class ScanWriter:
     def add(self, batch: PageBatch) -> Portion:
         """Gives what was written."""
         targets = self._add_targets(batch.targets)
-        target_ids = self._readers.setdefault(batch.reader, [THIS_PAGE])
-        target_ids[-1:-1] = map(self._targets.__getitem__, batch.targets)  # the last stays for -1: the page itself
+        target_ids = self._readers.setdefault(batch.reader, array("I", [THIS_PAGE]))
+        # The last stays for the number -1: the page itself.
+        target_ids[-1:-1] = array("I", map(self._targets.__getitem__, batch.targets))
         spellings = [(number, href, target_ids[target]) for number, href, target in batch.spellings]
         insert_rows("spelling", ("id", "href", "target_id"), spellings)
         pages, page_rows, uses = [], [], []
         for page, number in zip(batch.pages, self._page_ids, strict=False):
-            linked = list(map(target_ids.__getitem__, page.targets))
+            linked = [target_ids[each] for each in page.targets]
             pages.append(StoredPage(page.path, linked, page.anchors, page.problems, page.links))
             page_rows.append((number, *_page_row(page, linked)))
             if page.web_links and not is_tester_page(page.path):
