@@ -6,7 +6,6 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any, NamedTuple
 
 from weblinks.config import Config
@@ -124,14 +123,10 @@ def gather(config: Config, problems: Mapping[str, int] | None = None) -> Statist
         external_urls=len(urls),
         external_domains=len(domains),
         top_domains=_largest(domains),
-        most_linked=_most_linked(graph, pages),
+        most_linked=_largest(graph.count_referrers(pages)),
         click_depth=_depths(graph, entries, pages),
         problems=_largest({str(kind): count for kind, count in problems.items()}, len(problems)),
     )
-
-
-def _most_linked(graph: Graph, pages: set[str]) -> dict[str, int]:
-    return _largest(Counter(chain.from_iterable(graph.linked_from([page]) - {page} for page in pages)))
 
 
 def _depths(graph: Graph, entries: set[str], pages: set[str]) -> dict[str, int]:

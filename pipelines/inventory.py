@@ -4,7 +4,7 @@ from weblinks.inventory.judge import Judge
 from weblinks.items import PageBatch, ScanFinished, ScanStarted
 from weblinks.pipelines.base import SpiderPipeline
 from weblinks.store import links
-from weblinks.store.portions import Judgement, stored_portions
+from weblinks.store.portions import Judgement
 from weblinks.store.runs import finish_run
 from weblinks.store.scan import ScanWriter
 from weblinks.store.site import remember_site
@@ -31,13 +31,12 @@ class InventoryPipeline(SpiderPipeline):
         """It has seen the pages that are kept from the last scan."""
         if self._judge is None:
             self._judge = Judge(self._scan.resources, self._scan.hosting)
-            for portion in stored_portions():
-                self._writer.keep(portion)
+            for portion in self._writer.kept():
                 self._writer.record(self._judge.take(portion))
         return self._judge
 
     def _finish(self) -> None:
-        if self._judge or self._writer.is_stale():
+        if self._judge or self._writer.is_stale:
             self._writer.record(self._started_judge().conclude())
             self._writer.record(Judgement([], self._scan.problems))
             self._writer.judged()

@@ -13,7 +13,19 @@ from weblinks.crawling.runner import crawl
 from weblinks.inventory import listing, reading
 
 NAMES = ["index.html", "a.html", "A.html", "d/index.html", "d/index.htm", "d/b.html", "s.css"]
-HREFS = ["a.html", "a.html#x", "#x", "d", "d/#y", "../a.html", "/s/a.html", "s.css", "http://w.example/", "http://["]
+HREFS = [
+    "a.html",
+    "a.html#x",
+    "#x",
+    "d",
+    "d/#y",
+    "../a.html",
+    "/s/a.html",
+    "s.css",
+    "http://w.example/",
+    "http://[",
+    "file:a",
+]
 BITS = [*map(links_to, HREFS), "<p id=x>", "<p id=y>", "url(a.html) ", "\n"]
 SETTINGS = [{}, {"base_url": "http://w.example/"}, {"base_url": "http://w.example/s/"}, {"index_files": "index.htm"}]
 EDITS = st.one_of(
@@ -69,6 +81,21 @@ def test_a_rescan_equals_a_first_scan(tmp_path_factory):
             assert scan(kept, **keys) == scan(fresh, **keys)
 
     holds()
+
+
+@pytest.mark.usefixtures("any_system")
+def test_a_missing_file_keeps_its_problem_and_its_age_through_edits(project):
+    query = "select page, line, first_run from problem where kind = 'missing_file' order by page"
+    project.write({"index.html": links_to("a.html", "gone.html"), "a.html": links_to("gone.html", "index.html")})
+    time.sleep(0.1)
+    scan(project)
+    first = project.rows(query)
+    project.write({"a.html": "\n\n" + links_to("gone.html", "index.html")})
+    scan(project)
+    assert project.rows(query) == [("a.html", first[0][1] + 2, 1), first[1]]
+    project.write({"gone.html": links_to("index.html")})
+    scan(project)
+    assert project.rows(query) == []
 
 
 @pytest.mark.usefixtures("any_system")

@@ -1,8 +1,8 @@
 """Which resources nothing links to, which a reader cannot reach, and from which there is no way back."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
 from weblinks.core.globs import PathGlobs
@@ -28,6 +28,21 @@ class Graph:
     def linked_from(self, pages: Iterable[str]) -> set[str]:
         numbers = set(chain.from_iterable(self._outgoing.get(page, ()) for page in pages))
         return set(filter(None, map(self._served.get, numbers)))
+
+    def count_referrers(self, pages: Container[str]) -> dict[str, int]:
+        """For each resource, how many others among `pages` link to it."""
+        number_of = {path: number for number, path in self._served.items() if path}
+        aliases = {
+            number: number_of[path] for number, path in self._served.items() if path and number_of[path] != number
+        }
+        counts = Counter[int]()
+        for page, targets in self._outgoing.items():
+            if page in pages:
+                linked = set(targets)
+                for alias in aliases.keys() & linked:  # `a/` is `a/index.html`
+                    linked.add(aliases[alias])
+                counts.update(linked - {number_of.get(page)})
+        return {path: counts[number] for path, number in number_of.items() if number in counts}
 
     def reachable(self, starts: Iterable[str]) -> set[str]:
         reached, frontier = set[str](), set(starts)

@@ -41,6 +41,10 @@ class Kind(StrEnum):
     UNCHECKED = "unchecked"
 
 
+# Whether a link has one of these depends on which files there are, and not on what they hold.
+LEADS_NOWHERE = (Kind.MISSING_FILE, Kind.INVALID_URL, Kind.FILE_LINK)
+
+
 class Resource(NamedTuple):
     path: str  # relative to the root, with `/`
     role: str

@@ -6,15 +6,16 @@ import stat
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from weblinks.core.errors import UserError
 from weblinks.core.resources import PAGE_EXTENSIONS, Kind, Problem, Resource, Role, role_of
 from weblinks.core.urls import site_name
+from weblinks.inventory.bounds import Bounds
 
 # A change time can vouch for a file only if it is finer than this, and older than a tick of the kernel's clock.
 _COARSE_NS, _TICK_NS = 10_000_000, 50_000_000
 HAS_CHANGE_TIME = os.name == "posix"
+_LARGE = 20_000  # files
 
 
 @dataclass
@@ -24,8 +25,9 @@ class Listing:
     problems: list[Problem] = field(default_factory=list)
 
 
-def list_site(root: Path, is_aside: Callable[[str], bool], is_private: Callable[[str], bool]) -> Listing:
-    """List `root`, following symlinks as a server does. Both tests get a path, which for a folder ends in `/`."""
+def list_site(bounds: Bounds, when_large: Callable[[], None] = lambda: None) -> Listing:
+    """Follows symlinks as a server does. Calls `when_large` as soon as the site proves to be."""
+    root, is_aside, is_private = bounds.root, bounds.is_aside, bounds.is_private
     if not root.is_dir():
         raise UserError(f"{root} is not a folder. Name the folder that holds the site's pages.")
     listing = Listing()
@@ -55,6 +57,8 @@ def list_site(root: Path, is_aside: Callable[[str], bool], is_private: Callable[
                 role = Role.ASIDE if aside or is_aside(path) else role_of(path)
                 stamp = _stamp(entry.path, status) if role in (Role.PAGE, Role.STYLESHEET) else None
                 listing.resources.append(Resource(path, role.value, status.st_size, stamp))
+                if len(listing.resources) == _LARGE:
+                    when_large()
             elif (real := _real_path(entry)) in above:
                 listing.loops[path + "/"] = above[real]
             else:

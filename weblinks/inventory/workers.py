@@ -25,8 +25,11 @@ _BLOCK = 1024
 class SharedCount:
     """Counts up in several processes, and gives no number twice. Each takes a block at a time, which leaves gaps."""
 
-    def __init__(self, start: int) -> None:
-        self._next = multiprocessing.Value("q", start)
+    def __init__(self) -> None:
+        self._next = multiprocessing.Value("q")
+
+    def restart_at(self, start: int) -> None:
+        self._next.value = start
 
     def __iter__(self) -> Iterator[int]:
         return chain.from_iterable(iter(self._block, None))
@@ -39,10 +42,10 @@ class SharedCount:
 
 def shared_out(resources: Sequence[Resource]) -> tuple[list[Sequence[Resource]], int]:
     """The batches, in order, and how many workers they are worth: 0 if none."""
-    workers = min(_cores(), _MAX_WORKERS)
+    workers = most_workers()
     # Large batches cost less to pass on; small ones at the end let the workers finish together.
-    groups = list(groups_of(resources, lambda left: min(max(left // (4 * workers), _SMALL_BATCH), _LARGE_BATCH)))
-    return groups, 0 if workers < 2 or len(groups) < _BATCHES_WORTH_A_POOL else min(workers, len(groups))
+    groups = list(groups_of(resources, lambda left: min(max(left // (4 * workers or 1), _SMALL_BATCH), _LARGE_BATCH)))
+    return groups, 0 if len(groups) < _BATCHES_WORTH_A_POOL else min(workers, len(groups))
 
 
 @contextmanager
@@ -68,8 +71,10 @@ def groups_of(resources: Sequence[Resource], size_for: Callable[[int], int]) -> 
             left, start, size = left - size, end, 0
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def most_workers() -> int:
+    """0 on one core."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, _MAX_WORKERS) if cores > 1 else 0
 
 
 def _start_worker(prepare: Callable[[], None]) -> None:

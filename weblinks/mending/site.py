@@ -11,7 +11,8 @@ from weblinks.core.ignoring import Ignoring
 from weblinks.core.resources import Resource, Role, is_tester_page, role_of
 from weblinks.core.suggestions import Rule, replacement
 from weblinks.core.targets import WEB, FolderAddress
-from weblinks.inventory.folder import FolderScan
+from weblinks.inventory.bounds import Bounds
+from weblinks.inventory.listing import list_site
 from weblinks.inventory.workers import shared_out, worker_pool
 from weblinks.mending.choosing import Choice, Request
 from weblinks.mending.pages import Mended, PageMender
@@ -51,7 +52,7 @@ def mend_site(config: Config, request: Request, choice: Choice, is_chosen: Calla
     suggested = _suggested(config, request)
     if config.root is None or not (choice.urls or choice.replacements or suggested):
         return
-    listing, scanned = FolderScan(config.root, config).listing, set(links.resources())
+    listing, scanned = list_site(Bounds(config.root, config)), set(links.resources())
     pages = [each for each in listing.resources if each.role in _READ and not is_tester_page(each.path)]
     changed = {each.path for each in pages if each not in scanned}
     targets = {number: url for number, (kind, url) in links.targets().items() if kind == WEB and choice.move_of(url)}

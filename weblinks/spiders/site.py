@@ -40,7 +40,7 @@ class SiteSpider(WeblinksSpider):
         # A scan makes millions of small objects and next to no cycles: looking for those is a tenth of its time.
         held.callback(gc.set_threshold, *gc.get_threshold())
         gc.set_threshold(1_000_000)
-        self._scan = FolderScan(root, self.config)
+        self._scan = FolderScan(root, self.config, held)
         self._take_store(held, StoredSite(root, self.config.base_url))
 
     def _take_store(self, held: ExitStack, site: StoredSite) -> None:

@@ -35,7 +35,8 @@ class Judgement(NamedTuple):
     problems: Sequence[Problem]
 
 
-def stored_portions() -> Iterator[Portion]:
+def stored_portions(*, with_links: bool) -> Iterator[Portion]:
+    """Without their links, pages yield no problem of the kinds in `LEADS_NOWHERE`."""
     yield Portion(targets=list(links.targets().items()))
     # Pages are judged after their spellings, of which whole columns come three times as fast as rows.
     query = """SELECT json_group_array(id), json_group_array(href), json_group_array(target_id)
@@ -43,7 +44,7 @@ def stored_portions() -> Iterator[Portion]:
     for start in range(0, highest_id("spelling"), _SPELLINGS_A_PORTION):
         columns = map(orjson.loads, rows(query, start, _SPELLINGS_A_PORTION).fetchone())
         yield Portion(spellings=list(zip(*columns, strict=True)))
-    found = rows("SELECT path, targets, anchors, problems, links FROM page")
+    found = rows("SELECT path, targets, anchors, problems, CASE WHEN ? THEN links ELSE '[]' END FROM page", with_links)
     while pages := found.fetchmany(_PAGES_A_PORTION):
         yield Portion(
             pages=[

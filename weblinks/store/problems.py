@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from operator import itemgetter
 from typing import Any
 
-from weblinks.core.resources import Problem
+from weblinks.core.resources import LEADS_NOWHERE, Problem
 from weblinks.store.connection import insert_rows, rows
 from weblinks.store.webrefs import LISTED, as_json
 
@@ -14,10 +14,13 @@ _identity = itemgetter(*map(Problem._fields.index, ("kind", "page", "href", "fra
 class ProblemWriter:
     """Writes only the difference, and keeps the age of a problem whose line has moved."""
 
-    def __init__(self, run: int) -> None:
+    def __init__(self, run: int, edited: Sequence[str] | None) -> None:
+        """With `edited`, the links that lead nowhere are looked for again only in those pages."""
         self._run = run
         self._not_found_again: dict[tuple[Any, ...], list[tuple[int, int]]] = {}  # the ID and first run of each
-        for row in rows(f"SELECT {', '.join(Problem._fields)}, id, first_run FROM problem ORDER BY id DESC"):
+        query = f"""SELECT {", ".join(Problem._fields)}, id, first_run FROM problem
+                    WHERE kind NOT IN {LISTED} OR page IN {LISTED} ORDER BY id DESC"""
+        for row in rows(query, as_json(() if edited is None else LEADS_NOWHERE), as_json(edited or ())):
             self._not_found_again.setdefault(row[:-2], []).append(row[-2:])
         self._new: list[Problem] = []
 

@@ -1,7 +1,7 @@
 """Writes a scan. All of it is one transaction: a finished scan replaces the inventory, an unfinished one leaves it."""
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import count
 
@@ -15,7 +15,7 @@ from weblinks.store.connection import highest_id, insert_rows, rows, write_many
 from weblinks.store.facts import recall, remember
 from weblinks.store.models.base import database
 from weblinks.store.models.inventory import THIS_PAGE
-from weblinks.store.portions import Judgement, Portion, StoredPage
+from weblinks.store.portions import Judgement, Portion, StoredPage, stored_portions
 from weblinks.store.problems import ProblemWriter
 from weblinks.store.webrefs import LISTED, as_json
 
@@ -41,38 +41,45 @@ class ScanWriter:
     def __init__(self, scan: ScanStarted, run: int) -> None:
         self._scan, self._run = scan, run
         database.begin("IMMEDIATE")
-        self._changed = self._replace_resources() | self._drop_pages()
+        gone, come = self._replace_resources()
+        self._dropped = self._drop_pages()
+        is_same_hosting = bool(scan.unchanged) and recall("judging") == scan.judging
+        # Whether the stored problems may be wrong even if no page is read.
+        self.is_stale = bool(gone or come or self._dropped) or not is_same_hosting
+        # Most rescans find edits alone. A link in a page that is kept then leads to the file that it did, or to none.
+        self._has_same_files = is_same_hosting and {each[:2] for each in gone} == {each[:2] for each in come}
         self._targets: dict[Target, int] = {}
         self._unused: set[int] = set()  # the targets of earlier scans that no page has linked to yet
         self._readers: dict[int, array[int]] = {}  # our IDs for their targets
         self._target_ids = count(highest_id("target") + 1)
         self._page_ids = count(highest_id("page") + 1)
 
-    def _replace_resources(self) -> bool:
-        stored, listed = set(links.resources()), set(self._scan.resources)
-        write_many("DELETE FROM resource WHERE path = ?", ((each.path,) for each in stored - listed))
-        insert_rows("resource", Resource._fields, (each for each in self._scan.resources if each not in stored))
-        return stored != listed
+    def _replace_resources(self) -> tuple[set[Resource], list[Resource]]:
+        """Those that went, and those that came. An edited one is in both."""
+        stored = set(links.resources())
+        gone, come = stored.difference(self._scan.resources), [e for e in self._scan.resources if e not in stored]
+        write_many("DELETE FROM resource WHERE path = ?", ((each.path,) for each in gone))
+        insert_rows("resource", Resource._fields, come)
+        return gone, come
 
-    def _drop_pages(self) -> bool:
+    def _drop_pages(self) -> list[str]:
+        """Gives their paths, unless all go."""
         if not self._scan.unchanged:
             for table in ("web_link", "page", "spelling", "target"):
                 rows(f"DELETE FROM {table}")
-            return True
-        stale = [number for number, path in rows("SELECT id, path FROM page") if path not in self._scan.unchanged]
+            return []
+        stale = {number: path for number, path in rows("SELECT id, path FROM page") if path not in self._scan.unchanged}
         rows(f"DELETE FROM web_link WHERE page_id IN {LISTED}", as_json(stale))
         rows(f"DELETE FROM page WHERE id IN {LISTED}", as_json(stale))
-        return bool(stale)
+        return list(stale.values())
 
-    def is_stale(self) -> bool:
-        """Whether the stored problems may be wrong even if no page is read."""
-        return self._changed or recall("judging") != self._scan.judging
-
-    def keep(self, portion: Portion) -> None:
-        """Give it all that the store holds before the first batch."""
-        self._targets.update((target, number) for number, target in portion.targets)
-        self._unused.update(number for number, _ in portion.targets)
-        self._note_uses(portion.pages)
+    def kept(self) -> Iterator[Portion]:
+        """What the store still holds. Go through it before the first batch."""
+        for portion in stored_portions(with_links=not self._has_same_files):
+            self._targets.update((target, number) for number, target in portion.targets)
+            self._unused.update(number for number, _ in portion.targets)
+            self._note_uses(portion.pages)
+            yield portion
 
     def add(self, batch: PageBatch) -> Portion:
         """Gives what was written."""
@@ -111,7 +118,7 @@ class ScanWriter:
 
     @cached_property
     def _problems(self) -> ProblemWriter:
-        return ProblemWriter(self._run)
+        return ProblemWriter(self._run, self._dropped if self._has_same_files else None)
 
     def record(self, judgement: Judgement) -> None:
         write_many("UPDATE target SET served = ?1 WHERE id = ?2 AND served IS NOT ?1", judgement.served)
