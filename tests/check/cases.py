@@ -219,6 +219,16 @@ CASES = {
     "shell that is loading": Case("", "/p", {"*": titled("Library", "Loading... <script src=/a.js></script>")}),
     "script shell": Case("", "/books/12", SHELL),
     "script shell beside a home page": Case("", "/books/12", {"*": SHELL}),
+    "page of figures on a soft host": Case(
+        "", "/p", {"/p": in_template(" ".join(map(str, range(1900, 1930)))), "*": in_template("")}
+    ),
+    "page named after its path on a soft host": Case(
+        "", "/kant-hume", {"/kant-hume": titled("Kant Hume | Arkisto", "<p>Kant, Hume"), "*": titled("Arkisto")}
+    ),
+    "page that only holds its path on a soft host": Case(
+        "", "/kant-hume", {"/kant-hume": in_template("Kant, Hume"), "*": in_template("")}
+    ),
+    "soft 404 that echoes in its title": Case(SOFT, "/vanha-sivu", {"*": lambda r: titled(f"Ei sivua {r.path}")}),
     "photo page on a soft host": Case("", "/p", {"/p": titled("Kuvat", "<img src=a.jpg>"), "*": titled("Kuvat")}),
     "shell under a heading": Case("", "/p", {"*": titled("App", "<div id=content></div><script src=a.js></script>")}),
     "every path is a page": Case("", "/locks", lambda r: Reply(body=page(f"All on {r.path}"))),

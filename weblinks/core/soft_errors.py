@@ -1,6 +1,7 @@
 """Dead pages behind a 200. The best evidence needs no language: the host answers the same for a made-up path."""
 
 import re
+from operator import eq
 from urllib.parse import unquote
 
 from weblinks.core.addresses import address_of
@@ -43,6 +44,7 @@ _BROKERS = re.compile(r"(^|\.)(sedo|sedoparking|dan|afternic|hugedomains|bodis|b
 _WAITING = re.compile(r"javascript|loading|please wait|redirecting|…|\.\.\.", re.IGNORECASE)
 _WORD = re.compile(r"\w+")
 _FEW_WORDS = 20
+_STRAY_NUMBERS = 4  # at 11:11:11 on 11/11, a clock has fewer distinct ones
 _NOTICE = 500  # characters
 _SMALL_PAGE = 10_000  # bytes
 
@@ -212,9 +214,8 @@ def _shares_name(seen: Observation, control: Observation | None) -> bool:
     one, other = seen.reply.page, control.reply.page if control and control.reply.loaded else None
     if not (one and other and control):
         return False
-    echoes = _echoes(seen, control)
     names = ((one.title, other.title), (one.heading, other.heading))
-    return all(_words(ours) - echoes == _words(theirs) - echoes for ours, theirs in names)
+    return all(eq(*_own_words(ours, theirs, seen, control)) for ours, theirs in names)
 
 
 def _alike(seen: Observation, control: Observation | None) -> bool:
@@ -225,18 +226,25 @@ def _alike(seen: Observation, control: Observation | None) -> bool:
 def _overlap(seen: Observation, control: Observation) -> float:
     """The share of words that two pages have in common, leaving out their URLs, dates and request IDs."""
     assert seen.reply.page and control.reply.page
-    echoes = _echoes(seen, control)
-    ours, theirs = (
-        {word for word in _words(page.content.text) - echoes if word.isalpha()}
-        for page in (seen.reply.page, control.reply.page)
-    )
+    ours, theirs = _own_words(seen.reply.page.content.text, control.reply.page.content.text, seen, control)
+    # Dates and IDs change, but a page has as many each time. More of them are the figures that a reader came for.
+    if sum(not word.isalpha() for word in ours) > sum(not word.isalpha() for word in theirs) + _STRAY_NUMBERS:
+        return 0
+    ours, theirs = ({word for word in words if word.isalpha()} for words in (ours, theirs))
     return len(ours & theirs) / len(ours | theirs) if ours | theirs else 1
 
 
-def _echoes(*observations: Observation) -> set[str]:
-    """The words of the URLs, which error pages like to repeat."""
-    urls = " ".join(f"{each.url} {each.final}" for each in observations)
-    return _words(f"{urls} {unquote(urls)}")
+def _own_words(ours: str, theirs: str, seen: Observation, control: Observation) -> tuple[set[str], set[str]]:
+    """The words of like parts of two pages, without those of their URLs, which error pages like to repeat.
+
+    Where a made-up path is not repeated, the words of the link's path are the page's own: it is named after them.
+    """
+    one, other, made_up = _words(ours), _words(theirs), _words(address_of(control.url).path)
+    if made_up and other.isdisjoint(made_up):
+        return one, other
+    urls = " ".join(f"{each.url} {each.final}" for each in (seen, control))
+    echoes = _words(f"{urls} {unquote(urls)}")
+    return one - echoes, other - echoes
 
 
 def _words(text: str) -> set[str]:
