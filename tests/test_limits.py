@@ -48,3 +48,10 @@ def test_prose_full_of_brackets(project):
 def test_100_000_unclosed_tags(project, tag):
     project.scan({"index.html": f"{tag}text " * 100_000 + links_to("gone.html")}, program=CAPPED)
     assert project.column("SELECT href FROM problems WHERE kind = 'missing_file'") == ["gone.html"]
+
+
+def test_links_among_unclosed_tags_that_all_differ(project):
+    page = "".join(f'<FONT id=f{number}>\n<a href="#f{number + 1}"><b>next</b></a></i>' for number in range(400_000))
+    project.scan({"index.html": page}, program=CAPPED)
+    assert project.rows("SELECT line, href FROM problems") == [(400_001, "#f400000")]
+    assert project.column("SELECT count(*) FROM raw_links") == [400_000]

@@ -13,6 +13,7 @@ from turbohtml import Element, Namespace
 from w3lib.encoding import html_to_unicode
 
 from weblinks.core.embedded import Embedded, css_urls, refresh_urls, srcset_urls
+from weblinks.core.parsing import parse_page
 from weblinks.core.text import one_line
 
 # The attributes that hold links, by tag. `a` is read apart, being nearly all of them.
@@ -48,10 +49,6 @@ EMBEDDED: dict[str | None, Callable[[str], Iterator[Embedded]]] = {
 }
 
 _CHARSET = re.compile(rb'@charset "([\w-]+)";')
-# XML closes these where HTML would take the rest of the page for their text. The stand-in names have the
-# same lengths, so that every position still holds, and `source` has a `src` too.
-_XML_EMPTY = re.compile(rb"<(script|iframe|title|style|textarea)(?=(?:\s[^<>]*)?/>)")
-_STAND_INS = {6: b"<source", 5: b"<param", 8: b"<basefont"}
 
 Position = tuple[int, int]  # the line, from 1, and the column, from 0
 # An element, its attribute that holds links (None for the text of a `style` element), and the value of that.
@@ -96,19 +93,6 @@ class Document:
             return one_line(element.attr("alt") or "")
         text = one_line(element.text)
         return text or one_line(" ".join(image.attr("alt") or "" for image in element.iter_elements("img")))
-
-
-def parse_page(
-    data: bytes, *, xml: bool = False, encoding: str | None = None, locations: bool = False
-) -> turbohtml.Document:
-    """A page's tree, without its templates: nothing in those is loaded or can be jumped to."""
-    if xml:
-        data = _XML_EMPTY.sub(lambda tag: _STAND_INS[len(tag[1])], data)
-    tree = turbohtml.parse(data, encoding=encoding, source_locations=locations, allow_declarative_shadow_roots=False)
-    for template in tree.find_all("template"):
-        if template.attr("shadowrootmode") is None:
-            template.extract()
-    return tree
 
 
 def hyperlinks(tree: turbohtml.Document) -> tuple[list[Position], list[Element]]:

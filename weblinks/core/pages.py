@@ -8,7 +8,7 @@ from typing import NamedTuple
 import turbohtml
 
 from weblinks.core.embedded import refresh_urls
-from weblinks.core.extract import parse_page
+from weblinks.core.parsing import parse_page
 from weblinks.core.text import one_line
 
 # A refresh that takes longer is a session's time-out or a slide show, and the reader has the page meanwhile.

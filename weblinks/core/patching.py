@@ -10,7 +10,8 @@ from w3lib.encoding import read_bom, resolve_encoding
 
 from weblinks.core.edits import Edit, Patch, Splice, applied, patch_of
 from weblinks.core.embedded import css_urls
-from weblinks.core.extract import Document, decode_stylesheet, parse_page
+from weblinks.core.extract import Document, decode_stylesheet
+from weblinks.core.parsing import parse_page
 from weblinks.core.relinking import PageLinks, Unmendable, css_edits
 
 # Given a document's hrefs, base and encoding: the new href for each that is to change.

@@ -56,5 +56,7 @@ def _escaped(name: str, *, is_raw: bool) -> str:
 
 def climbs_out(href: str, folder: str) -> bool:
     """Whether the href has more `../` than there are folders above its page."""
+    if ".." not in href:
+        return False
     host, path, _ = parts_of(href)
     return not host and posixpath.normpath(posixpath.join(folder, path)).split("/")[0] == ".."

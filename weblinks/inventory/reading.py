@@ -13,7 +13,8 @@ from pathlib import Path
 
 import turbohtml
 
-from weblinks.core.extract import Document, parse_page, read_stylesheet, read_tree
+from weblinks.core.extract import Document, read_stylesheet, read_tree
+from weblinks.core.parsing import parse_page
 from weblinks.core.resources import Resource, Role
 from weblinks.core.targets import Address
 from weblinks.core.urls import disk_name

@@ -13,9 +13,9 @@ from scrapy.crawler import Crawler
 
 from weblinks.core.addresses import address_of
 from weblinks.core.errors import UserError
-from weblinks.core.extract import parse_page
 from weblinks.core.globs import PathGlobs
 from weblinks.core.pages import Page
+from weblinks.core.parsing import parse_page
 from weblinks.core.resources import is_tester_page
 from weblinks.core.text import counted
 from weblinks.core.urls import disk_name

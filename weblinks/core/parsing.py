@@ -1,0 +1,38 @@
+"""A page's tree, with every element at the place that it has in the source."""
+
+import re
+from collections import Counter
+from string import ascii_letters
+
+import turbohtml
+
+# XML closes these where HTML would take the rest of the page for their text. The stand-in names have the
+# same lengths, so that every position still holds, and `source` has a `src` too.
+_XML_EMPTY = re.compile(rb"<(script|iframe|title|style|textarea)(?=(?:\s[^<>]*)?/>)")
+_STAND_INS = {6: b"<source", 5: b"<param", 8: b"<basefont"}
+# The standard has a parser look through all unclosed formatting tags, of distinct attributes, at each link. Where a
+# page has that many, they become ordinary tags of the same length, which changes only how it would look.
+_FORMATTING = re.compile(rb"<(/?(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u))(?=[\s>])", re.IGNORECASE)
+_ORDINARY = bytes.maketrans(ascii_letters.encode(), b"q" * len(ascii_letters))
+_MANY_UNCLOSED = 10_000
+_LARGE_PAGE, _MANY_TAGS = 1_000_000, 150_000  # a page with fewer bytes or tags takes seconds at worst
+
+
+def parse_page(
+    data: bytes, *, xml: bool = False, encoding: str | None = None, locations: bool = False
+) -> turbohtml.Document:
+    """A page's tree, without its templates: nothing in those is loaded or can be jumped to."""
+    if xml:
+        data = _XML_EMPTY.sub(lambda tag: _STAND_INS[len(tag[1])], data)
+    if len(data) > _LARGE_PAGE and data.count(b"<") > _MANY_TAGS and _count_unclosed(data) > _MANY_UNCLOSED:
+        data = _FORMATTING.sub(lambda tag: tag[0].translate(_ORDINARY), data)
+    tree = turbohtml.parse(data, encoding=encoding, source_locations=locations, allow_declarative_shadow_roots=False)
+    for template in tree.find_all("template"):
+        if template.attr("shadowrootmode") is None:
+            template.extract()
+    return tree
+
+
+def _count_unclosed(data: bytes) -> int:
+    tags = Counter(map(bytes.lower, _FORMATTING.findall(data)))
+    return sum(max(count - tags[b"/" + name], 0) for name, count in tags.items() if not name.startswith(b"/"))
