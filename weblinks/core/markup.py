@@ -52,7 +52,8 @@ def markup_spans(text: str, markdown: bool = False) -> Iterator[Span]:
 
 def _html_and_code(text: str, markdown: bool) -> Iterator[Span]:
     """Whichever opens first holds the others as mere text."""
-    upcoming = [match for opener in _openers(markdown) if (match := opener.search(text))]
+    openers = (each for each in _openers(markdown) if each.pattern[0] in text)  # ten times as fast again
+    upcoming = [match for opener in openers if (match := opener.search(text))]
     never_closed: set[str] = set()
     while upcoming:
         match = min(upcoming, key=re.Match.start)
@@ -71,7 +72,7 @@ def _html_and_code(text: str, markdown: bool) -> Iterator[Span]:
 def _links(text: str, markdown: bool) -> list[Span]:
     """Found from the middle, `](`, because an opening bracket is common in prose."""
     spans = []
-    for target in (_LINK_OR_REFERENCE if markdown else _LINK).finditer(text):
+    for target in (_LINK_OR_REFERENCE if markdown else _LINK).finditer(text) if "]" in text else ():
         middle = target.start()
         label = _LINK_TEXT_BACKWARDS.match(text[max(middle - _LONGEST_LINK_TEXT, 0) : middle][::-1])
         spans.append((middle - (label.end() if label else 0), target.end()))

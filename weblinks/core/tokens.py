@@ -44,6 +44,8 @@ def place(name: str, key: str | None, line: int | None = None) -> str:
 
 def find_tokens(text: str) -> list[tuple[int, int, str]]:
     """The start, end and ID of each. An ID is digits without leading zeros, of which there may be any number."""
+    if "+" not in text:  # as in most texts that are yet to be encoded, and quickly seen
+        return []
     return [(match.start(), match.end(), match[1].lstrip("0") or "0") for match in TOKEN.finditer(text)]
 
 

@@ -54,6 +54,7 @@ def patch_cells(path: Path, patches: Sequence[tuple[CellAddress, Patch]]) -> tup
     """Apply, in one transaction, each patch that is not applied yet. Gives their number, and those that do not fit."""
     changed, misfits = 0, []
     with _opened(path) as connection, connection:
+        connection.execute("PRAGMA cache_size = -32000")  # each time that it fills, SQLite waits for the disk
         connection.execute("BEGIN IMMEDIATE")
         finders = {each: _row_finder(connection, *each) for each in {cell[:2] for cell, _ in patches}}
         connection.text_factory = bytearray  # which tells text from a blob

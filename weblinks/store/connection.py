@@ -92,9 +92,13 @@ def write_many(query: str, values: Iterable[Sequence[Any]]) -> None:
 
 
 def insert_rows(table: str, columns: Sequence[str], values: Iterable[Sequence[Any]]) -> None:
-    """Twice as fast again, by putting many rows in each statement."""
+    """Twice as fast again, by putting many rows in each statement. Within a transaction, which an error must end.
+
+    Without OR FAIL, SQLite would copy every page that a statement touches, so as to undo that statement alone.
+    """
     cells = list(chain.from_iterable(values))
-    insert, row = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ", f"({', '.join('?' * len(columns))})"
+    insert = f"INSERT OR FAIL INTO {table} ({', '.join(columns)}) VALUES "
+    row = f"({', '.join('?' * len(columns))})"
     start = 0
     for size in (64, 1):
         step = size * len(columns)

@@ -5,13 +5,11 @@ from typing import NamedTuple
 
 from weblinks.core import clock
 from weblinks.core.tokens import place
-from weblinks.store.connection import rows, transaction, write_many
+from weblinks.store.connection import insert_rows, rows, transaction, write_many
 from weblinks.store.webrefs import LISTED, as_json
 
 STANDARD_INPUT = "-"
-_INSERT = "INSERT INTO source_use (source, key, line, page, webref_id)"
-# The column would round more digits than an integer holds, unless they come as a blob.
-_ID = "iif(length(?5) > 18, CAST(?5 AS BLOB), CAST(?5 AS INTEGER))"
+_COLUMNS = ("source", "key", "line", "page", "webref_id")
 _READ_ID = "iif(typeof(webref_id) = 'blob', CAST(webref_id AS TEXT), webref_id)"
 
 
@@ -44,17 +42,23 @@ def replace(descriptions: Mapping[str, str], uses: Iterable[TokenUse], dropped: 
         rows(f"DELETE FROM source_use WHERE source IN {LISTED}", names)
         rows(f"DELETE FROM mapped_source WHERE name IN {LISTED}", names)
         write_many("INSERT INTO mapped_source VALUES (?, ?, ?)", ((*each, now) for each in descriptions.items()))
-        write_many(f"{_INSERT} VALUES (?1, ?2, ?3, ?4, {_ID})", uses)
+        insert_rows("source_use", _COLUMNS, map(_row, uses))
 
 
 def add(uses: Iterable[TokenUse]) -> None:
     """For a text that cannot be read again, and so has no earlier uses to replace."""
     with transaction():
         write_many(
-            f"""{_INSERT} SELECT ?1, ?2, ?3, ?4, {_ID}
-                WHERE NOT EXISTS (SELECT 1 FROM source_use WHERE webref_id = {_ID} AND source = ?1 AND line = ?3)""",
-            uses,
+            f"""INSERT INTO source_use ({", ".join(_COLUMNS)}) SELECT ?1, ?2, ?3, ?4, ?5
+                WHERE NOT EXISTS (SELECT 1 FROM source_use WHERE webref_id = ?5 AND source = ?1 AND line = ?3)""",
+            map(_row, uses),
         )
+
+
+def _row(use: TokenUse) -> tuple[object, ...]:
+    """The column would round more digits than an integer holds, unless they come as a blob."""
+    source, key, line, page, number = use
+    return source, key, line, page, int(number) if len(number) <= 18 else number.encode()
 
 
 def descriptions() -> dict[str, str]:
