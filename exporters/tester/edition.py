@@ -46,8 +46,6 @@ class Edition:
 
     @cached_property
     def with_issues(self) -> dict[int, Standing]:
-        if not self.public and "standings" not in vars(self):  # a served page may need only these few
-            return reporting.standings_with_issues()
         return {number: each for number, each in self.standings.items() if label(each.state, each.issue) != WELL}
 
     @cached_property
@@ -67,6 +65,8 @@ class Edition:
         return unplaced(without_password(text), self.config.root)
 
     def censored(self, webref: WebrefRow) -> WebrefRow:
+        if "@" not in webref.url and not (webref.returned_url or webref.display_text or webref.note):
+            return webref  # as most are, and copying one takes a tenth of a report's time
         url, returned = discreet_url(webref.url), webref.returned_url and discreet_url(webref.returned_url)
         text, note = (each and self.text(each) for each in (webref.display_text, webref.note))
         return webref._replace(url=url, returned_url=returned, display_text=text, note=note)

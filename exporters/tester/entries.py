@@ -84,8 +84,9 @@ class Entries:
         self.webrefs = {each.id: edition.censored(each) for each in read_webrefs(self._ids)}
         self._moved_since = reporting.moved_since(w.id for w in self.webrefs.values() if w.state == State.MOVED)
         self.places = Places(edition)
-        self._rows = cache(self._all_rows)
-        self._head = cache(self._head_of)
+        # Not caches of methods: those are cycles, which would keep each part of a huge register in memory.
+        self._rows: dict[Style, dict[int, list[str]]] = {}
+        self._heads: dict[int, str] = {}
         self._link = cache(link)
 
     def family(self, number: int) -> list[int]:
@@ -124,7 +125,9 @@ class Entries:
         if style is Style.LINES:
             return Entry(self.line(number), label=str(number), ids=[str(number)])
         rows, total = self._uses(number, style)
-        start, head = f'<section class="entry webref" id="W{number}">', self._head(number)
+        if number not in self._heads:
+            self._heads[number] = self._head(number)
+        start, head = f'<section class="entry webref" id="W{number}">', self._heads[number]
         if not rows:
             unused = "" if self.edition.public else f"No {'source' if style is Style.SOURCES else 'page'} uses it."
             return Entry(f"{start}{head}<small>{unused}</small></section>\n", label=str(number), ids=[str(number)])
@@ -140,8 +143,9 @@ class Entries:
 
     def _uses(self, number: int, style: Style) -> tuple[Sequence[str], int]:
         if self._most is None:
-            found = self._rows(style)
-            rows = [row for each in self.family(number) for row in found.get(each, ())]
+            if style not in self._rows:
+                self._rows[style] = self._all_rows(style)
+            rows = [row for each in self.family(number) for row in self._rows[style].get(each, ())]
             return rows, len(rows)
         rows, total = self.some_rows(number, style, self._most), self.count(number, style)
         more = f'<li><a href="{self.edition.href(number)}">and {total - len(rows):,} more</a>'
@@ -162,7 +166,7 @@ class Entries:
             returned, new, attributes[1]
         )
 
-    def _head_of(self, number: int) -> str:
+    def _head(self, number: int) -> str:
         webref = self.webrefs[number]
         url, returned = self.urls(number)
         own = self._id(number) if self.edition.live else f'<span class="id">{number}</span>'

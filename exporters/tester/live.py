@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple, TypeVar
 from urllib.parse import urlencode
 
@@ -18,7 +19,8 @@ from weblinks.exporters.tester.entries import TONES, Entries
 from weblinks.exporters.tester.listings import Listing, Style
 from weblinks.exporters.tester.overview import overview
 from weblinks.exporters.tester.problems import Problems
-from weblinks.store import search
+from weblinks.store import reporting, search
+from weblinks.store.reporting import Standing
 from weblinks.store.webrefs import read_webrefs
 
 _ENTRIES, _LINES, _USES, _PLACES = 50, 200, 5, 50
@@ -42,6 +44,10 @@ class LiveEdition(Edition):
     def __init__(self, config: Config, notice: Notice, undoable: str) -> None:
         super().__init__(config)
         self.notice, self.undoable = notice, undoable
+
+    @cached_property
+    def with_issues(self) -> dict[int, Standing]:
+        return reporting.standings_with_issues()  # a served page needs only these few
 
     def href(self, number: int) -> str:
         return f"webref?id={number}"

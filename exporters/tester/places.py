@@ -1,7 +1,7 @@
 """The places in pages and sources that use something, as HTML. They are too many for a template."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 
 from weblinks.exporters.templating import text_html
 from weblinks.exporters.tester.edition import Edition
@@ -15,16 +15,8 @@ class Places:
 
     def __init__(self, edition: Edition) -> None:
         self._edition = edition
-        self._page = cache(self._page_parts)
-        self._text = cache(self._html)
-
-    def _html(self, text: str) -> str:
-        return text_html(self._edition.text(text))
-
-    def _page_parts(self, page: str, title: str | None) -> tuple[str, str]:
-        name = self._html((reporting.title_of(page) if title is None else title) or page or "/")
-        href = self._edition.site_href(page)
-        return f'<a href="{text_html(href)}" target="_blank">{name}</a>' if href else name, self._html(page)
+        self._page = cache(partial(_page_parts, edition))
+        self._text = cache(partial(_html, edition))
 
     def row(self, page: str, line: int | None, words: str = "", title: str | None = None) -> str:
         name, path = self._page(page, title)
@@ -44,3 +36,13 @@ class Places:
             f"<small>line {line}</small>\n"
             for _, source, key, line, page in tokens
         ]
+
+
+def _html(edition: Edition, text: str) -> str:
+    return text_html(edition.text(text))
+
+
+def _page_parts(edition: Edition, page: str, title: str | None) -> tuple[str, str]:
+    name = _html(edition, (reporting.title_of(page) if title is None else title) or page or "/")
+    href = edition.site_href(page)
+    return f'<a href="{text_html(href)}" target="_blank">{name}</a>' if href else name, _html(edition, page)

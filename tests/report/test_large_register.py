@@ -23,3 +23,16 @@ def test_a_report_made_in_parts_is_the_same(project):
     )
     assert parts == whole
     assert urls[9] in parts["WebLinks_Tester_Full.htm"]
+
+
+def test_each_part_is_freed_without_the_collector(project):
+    """With a large register in memory the collector seldom runs, and a part takes 80 MB."""
+    counting = weblinks_after(
+        "import gc, weakref; from weblinks.exporters.tester import entries, files\n"
+        "gc.disable(); files._READ_AT_ONCE = 3; alive, made = weakref.WeakSet(), entries.Places\n"
+        "def places(edition):\n    alive.add(new := made(edition))\n    print('alive', len(alive))\n    return new\n"
+        "entries.Places = places"
+    )
+    project.scan({"index.html": links_to(*(f"http://a.example/{number}" for number in range(20)))})
+    printed = project.run("report", program=counting).stdout.splitlines()
+    assert {line for line in printed if line.startswith("alive")} == {"alive 1", "alive 2"}

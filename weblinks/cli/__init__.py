@@ -1,5 +1,6 @@
 """The `weblinks` command: one module a verb, which parses, calls and prints."""
 
+import gc
 import importlib
 import io
 import pkgutil
@@ -45,6 +46,7 @@ def weblinks() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(20_000, 2, 2)  # imports and rows make many objects, and few cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # a redirected one on Windows is not
