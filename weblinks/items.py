@@ -7,14 +7,11 @@ from typing import Any, NamedTuple
 from weblinks.core.hosting import Hosting
 from weblinks.core.opinions import Opinion
 from weblinks.core.resources import Problem, Resource
-from weblinks.core.targets import Target
+from weblinks.core.targets import Spelling, Target
 from weblinks.core.verdicts import Verdict
 
 # A link's target number when it leads to the page that it is in.
 THIS_PAGE = -1
-
-# One href together with its target; many links share one. Its ID in the store, the href, and the target's number.
-Spelling = tuple[int, str, int]
 
 
 class ReadPage(NamedTuple):

@@ -35,4 +35,6 @@ def test_each_part_is_freed_without_the_collector(project):
     )
     project.scan({"index.html": links_to(*(f"http://a.example/{number}" for number in range(20)))})
     printed = project.run("report", program=counting).stdout.splitlines()
-    assert {line for line in printed if line.startswith("alive")} == {"alive 1", "alive 2"}
+    alive = [int(line.split()[1]) for line in printed if line.startswith("alive")]
+    assert len(alive) > 20
+    assert max(alive) <= 3

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from tests.support.project import links_to
-from tests.support.sites import SPAWNING, large_site
+from tests.support.sites import SPAWNING, large_site, weblinks_after
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs symlinks, FIFOs or names that are not UTF-8")
 
@@ -51,6 +51,30 @@ def test_workers_give_out_ids_in_path_order(project, program):
     wanted = [f"http://a.example/{name}" for name in sorted(files)]
     assert project.column("select url from webrefs order by id") == wanted
     assert project.column("select count(*) from raw_links where target = 'index.html'") == [len(files)]
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"] if os.name == "posix" else ["spawn"])
+def test_workers_that_start_early_and_forget_keep_the_links_apart_from_those_of_the_last_scan(project, method):
+    strained = weblinks_after(
+        f"import multiprocessing; multiprocessing.set_start_method('{method}')\n"
+        "from weblinks.inventory import batching, listing, workers\n"
+        "listing._LARGE, workers._BLOCK, batching._SPELLINGS_REMEMBERED = 5, 2, 10"
+    )
+    files = large_site(120)
+    project.scan(files, program=strained)
+    edited = {name: text.replace("a.example", "b.example") for name, text in list(files.items())[::2]}
+    for change in (edited, {}):
+        project.scan(change, program=strained)
+        wanted = [(name, f"http://{'b' if name in edited else 'a'}.example/{name}") for name in sorted(files)]
+        assert project.rows("select page, href from raw_links where link_type = 'Web' order by page") == wanted
+        assert project.column("select count(*) from raw_links where target = 'index.html'") == [len(files)]
+
+
+def test_a_server_side_include_may_bring_any_anchor(project):
+    including = '<!--#include virtual="/menu.inc" -->' + links_to("#menu", "index.html")
+    home = links_to("a.SHTML#menu", "b.shtml#menu")
+    project.scan({"index.html": home, "a.SHTML": including, "b.shtml": links_to("index.html")})
+    assert project.rows("select kind, href from problems") == [("missing_fragment", "b.shtml#menu")]
 
 
 def test_our_own_files_and_dot_files_are_not_read(project):

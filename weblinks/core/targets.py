@@ -18,6 +18,8 @@ class LinkType(StrEnum):
 
 # A link type and a name: the path asked for, the Web URL, or the other URL. Plain strings cross processes quickly.
 Target = tuple[str, str]
+# One href together with its target; many links share one. Its ID in the store, the href, and the target's number.
+Spelling = tuple[int, str, int]
 
 INTERNAL, WEB, OTHER = (each.value for each in LinkType)
 # The name of the target of a link that no browser can parse.

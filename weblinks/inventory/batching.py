@@ -10,9 +10,9 @@ import orjson
 from weblinks.core.extract import Document
 from weblinks.core.fragments import has_anchor
 from weblinks.core.resources import Kind, Problem
-from weblinks.core.targets import WEB, Address
+from weblinks.core.targets import WEB, Address, Spelling
 from weblinks.inventory.spelling import Speller
-from weblinks.items import THIS_PAGE, PageBatch, ReadPage, Spelling
+from weblinks.items import THIS_PAGE, PageBatch, ReadPage
 from weblinks.store.models.inventory import LINE
 
 # By all readers together. Remembering spellings only saves time and room, so the memory for it can be bounded.

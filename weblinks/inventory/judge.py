@@ -16,8 +16,7 @@ from weblinks.core.graph import Graph, unlinked_problems
 from weblinks.core.hosting import Hosting
 from weblinks.core.resources import Kind, Problem, Resource, Role
 from weblinks.core.suggestions import AnchorSuggester, FileSuggester, Suggestion, for_invalid_url
-from weblinks.core.targets import INTERNAL, INVALID, OTHER, Target
-from weblinks.items import Spelling
+from weblinks.core.targets import INTERNAL, INVALID, OTHER, Spelling, Target
 from weblinks.store import links
 from weblinks.store.portions import Judgement, Portion
 

@@ -3,6 +3,7 @@
 import asyncio
 import codecs
 import os
+import re
 from collections import deque
 from collections.abc import AsyncIterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -24,6 +25,7 @@ from weblinks.inventory.workers import SharedCount, groups_of, most_workers, sha
 from weblinks.items import PageBatch
 
 _HANDFUL = 500_000  # bytes of HTML whose trees fit in the processor's cache, in at most 100 files
+_INCLUDE = re.compile(rb"<!--#\s*(?:include|exec)\s", re.IGNORECASE)
 
 
 class Readers:
@@ -84,11 +86,11 @@ def _read_in_steps(root: str, resources: Sequence[Resource], builder: BatchBuild
         for (path, role, _, _), content in zip(resources, contents, strict=True)
     ]
     documents = list(map(_document, contents, trees))
-    for (path, role, _, _), document in zip(resources, documents, strict=True):
+    for (path, role, _, _), content, document in zip(resources, contents, documents, strict=True):
         if isinstance(document, Unreadable):
             builder.add_unreadable(path, str(document))
         else:
-            builder.add(path, document, has_anchors=role == Role.PAGE)
+            builder.add(path, document, has_anchors=role == Role.PAGE and not _has_includes(path, content))
 
 
 def _document(content: bytes | Unreadable, tree: turbohtml.Document | None) -> Document | Unreadable:
@@ -98,6 +100,11 @@ def _document(content: bytes | Unreadable, tree: turbohtml.Document | None) -> D
     if document.hrefs or document.anchors or not _is_binary(content):
         return document
     return Unreadable("binary data, or UTF-16 without a byte order mark")
+
+
+def _has_includes(path: str, content: bytes | Unreadable) -> bool:
+    """Whether the server adds to the page, which may bring any anchor."""
+    return path.lower().endswith((".shtm", ".shtml")) and isinstance(content, bytes) and bool(_INCLUDE.search(content))
 
 
 def _is_binary(data: bytes) -> bool:

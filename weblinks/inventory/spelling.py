@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from operator import itemgetter
 
 from weblinks.core.extract import Document
-from weblinks.core.targets import INTERNAL, Address, Target, target_of
+from weblinks.core.targets import INTERNAL, Address, Spelling, Target, target_of
 from weblinks.core.urls import MAX_URL_LENGTH, URL_SPACE, resolve, resolver
-from weblinks.items import THIS_PAGE, Spelling
+from weblinks.items import THIS_PAGE
 
 # The start of an href says how much of its page's URL matters: a folder above, the host, nothing, or else its folder.
 _START = re.compile(r"(?:\.\./)+|/|(?:https?|ftp)://|mailto:|")

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from weblinks.core.resources import Problem, Resource
-from weblinks.core.targets import Target
-from weblinks.items import Spelling
+from weblinks.core.targets import Spelling, Target
 from weblinks.store.connection import rows
 from weblinks.store.models.inventory import LINE, SPELLING
 from weblinks.store.views import spelling_columns

@@ -6,8 +6,7 @@ from typing import NamedTuple
 import orjson
 
 from weblinks.core.resources import Problem
-from weblinks.core.targets import Target
-from weblinks.items import Spelling
+from weblinks.core.targets import Spelling, Target
 from weblinks.store import links
 from weblinks.store.connection import highest_id, rows
 
