@@ -16,6 +16,7 @@ from tests.support.web import GONE, HOME, OK, Reply, download, page, redirect, s
 
 DIFFERS, SOFT, BLOCKED, ERROR = "URL Differs", "Soft 404", "Blocked", "Server Error"
 NOT_FOUND, NO_FRAGMENT = "URL Not Found", "Fragment Not Found"
+LOST = "Valitettavasti hakemaasi sivua ei enää löydy täältä. Katso myös:"
 
 
 class Case(NamedTuple):
@@ -219,9 +220,7 @@ CASES = {
     "shell that is loading": Case("", "/p", {"*": titled("Library", "Loading... <script src=/a.js></script>")}),
     "script shell": Case("", "/books/12", SHELL),
     "script shell beside a home page": Case("", "/books/12", {"*": SHELL}),
-    "page of figures on a soft host": Case(
-        "", "/p", {"/p": in_template(" ".join(map(str, range(1900, 1930)))), "*": in_template("")}
-    ),
+    "page of figures on a soft host": Case("", "/p", {"/p": in_template("1724 1804"), "*": in_template("")}),
     "page named after its path on a soft host": Case(
         "", "/kant-hume", {"/kant-hume": titled("Kant Hume | Arkisto", "<p>Kant, Hume"), "*": titled("Arkisto")}
     ),
@@ -229,6 +228,15 @@ CASES = {
         "", "/kant-hume", {"/kant-hume": in_template("Kant, Hume"), "*": in_template("")}
     ),
     "soft 404 that echoes in its title": Case(SOFT, "/vanha-sivu", {"*": lambda r: titled(f"Ei sivua {r.path}")}),
+    "soft 404 that names its section": Case(
+        SOFT, "/uutiset/vanha", {"*": lambda r: titled(" | ".join(["Virhe", *r.path.split("/")[1:-1]]))}
+    ),
+    "soft 404 that suggests dated pages": Case(
+        SOFT, "/p", {"/p": titled("Virhe", f"<p>{LOST} 12.3.2019 25.11.2021"), "*": titled("Virhe", f"<p>{LOST}")}
+    ),
+    "application with a clock, and a cached home page": Case(
+        "", "/p", {"/": in_template(""), "*": in_template("2027-01-02 12:36:53")}
+    ),
     "photo page on a soft host": Case("", "/p", {"/p": titled("Kuvat", "<img src=a.jpg>"), "*": titled("Kuvat")}),
     "shell under a heading": Case("", "/p", {"*": titled("App", "<div id=content></div><script src=a.js></script>")}),
     "every path is a page": Case("", "/locks", lambda r: Reply(body=page(f"All on {r.path}"))),

@@ -1,7 +1,7 @@
 """Dead pages behind a 200. The best evidence needs no language: the host answers the same for a made-up path."""
 
 import re
-from operator import eq
+from collections.abc import Container
 from urllib.parse import unquote
 
 from weblinks.core.addresses import address_of
@@ -12,6 +12,7 @@ from weblinks.core.walls import is_named, is_short, names_match, parts_of
 _HOME = re.compile(
     r"(/[a-z]{2}([-_][a-z]{2})?)?(/(index|default|home|homepage|main|start|welcome)(\.\w+)?)?/?", re.IGNORECASE
 )
+_INDEX = re.compile(r"/((index|default)\.\w+)?$", re.IGNORECASE)
 _ERROR_PATH = re.compile(
     r"^(/errors?)?/404/?$|/(error[-_]?)?404\.\w+$|/(page[-_]?)?not[-_]?found(\.\w+|/)?$", re.IGNORECASE
 )
@@ -44,7 +45,6 @@ _BROKERS = re.compile(r"(^|\.)(sedo|sedoparking|dan|afternic|hugedomains|bodis|b
 _WAITING = re.compile(r"javascript|loading|please wait|redirecting|…|\.\.\.", re.IGNORECASE)
 _WORD = re.compile(r"\w+")
 _FEW_WORDS = 20
-_STRAY_NUMBERS = 4  # at 11:11:11 on 11/11, a clock has fewer distinct ones
 _NOTICE = 500  # characters
 _SMALL_PAGE = 10_000  # bytes
 
@@ -215,7 +215,7 @@ def _shares_name(seen: Observation, control: Observation | None) -> bool:
     if not (one and other and control):
         return False
     names = ((one.title, other.title), (one.heading, other.heading))
-    return all(eq(*_own_words(ours, theirs, seen, control)) for ours, theirs in names)
+    return all(_words(ours) ^ _words(theirs) <= _echoes(theirs, seen, control) for ours, theirs in names)
 
 
 def _alike(seen: Observation, control: Observation | None) -> bool:
@@ -226,25 +226,38 @@ def _alike(seen: Observation, control: Observation | None) -> bool:
 def _overlap(seen: Observation, control: Observation) -> float:
     """The share of words that two pages have in common, leaving out their URLs, dates and request IDs."""
     assert seen.reply.page and control.reply.page
-    ours, theirs = _own_words(seen.reply.page.content.text, control.reply.page.content.text, seen, control)
-    # Dates and IDs change, but a page has as many each time. More of them are the figures that a reader came for.
-    if sum(not word.isalpha() for word in ours) > sum(not word.isalpha() for word in theirs) + _STRAY_NUMBERS:
-        return 0
-    ours, theirs = ({word for word in words if word.isalpha()} for words in (ours, theirs))
-    return len(ours & theirs) / len(ours | theirs) if ours | theirs else 1
+    one, other = seen.reply.page.content.text, control.reply.page.content.text
+    echoes = _echoes(other, seen, control)
+    ours, theirs = ({word for word in _words(text) - echoes if word.isalpha()} for text in (one, other))
+    # Dates and IDs change, but an error page has as many each time. Any more are the figures that a reader came for.
+    figures = 0 if is_home(control.url) else max(_count_numbers(one, echoes) - _count_numbers(other), 0)
+    return len(ours & theirs) / (len(ours | theirs) + figures) if ours | theirs or figures else 1
 
 
-def _own_words(ours: str, theirs: str, seen: Observation, control: Observation) -> tuple[set[str], set[str]]:
-    """The words of like parts of two pages, without those of their URLs, which error pages like to repeat.
+def _count_numbers(text: str, but: Container[str] = ()) -> int:
+    return sum(not word.isalpha() and word not in but for word in _WORD.findall(text.casefold()))
 
-    Where a made-up path is not repeated, the words of the link's path are the page's own: it is named after them.
+
+def _echoes(part: str, seen: Observation, control: Observation) -> set[str]:
+    """The words of the URLs, which error pages like to repeat, for comparing `part` of the control's page.
+
+    Where a made-up path is not repeated, a page that has the words of its own name is named after them.
     """
-    one, other, made_up = _words(ours), _words(theirs), _words(address_of(control.url).path)
-    if made_up and other.isdisjoint(made_up):
-        return one, other
-    urls = " ".join(f"{each.url} {each.final}" for each in (seen, control))
-    echoes = _words(f"{urls} {unquote(urls)}")
-    return one - echoes, other - echoes
+    words = _url_words(seen.url, seen.final, control.url, control.final)
+    if is_home(control.url) or _words(part) & _name_words(control.url):
+        return words
+    return words - _name_words(seen.url) - _name_words(seen.final)
+
+
+def _name_words(url: str) -> set[str]:
+    """Those of its query and its last name. An error page may show the folders above, which the made-up path lacks."""
+    address = address_of(url)
+    return _url_words(_INDEX.sub("", address.path).rpartition("/")[2], address.query)
+
+
+def _url_words(*parts: str) -> set[str]:
+    text = " ".join(parts)
+    return _words(f"{text} {unquote(text)}")
 
 
 def _words(text: str) -> set[str]:
