@@ -52,6 +52,7 @@ def test_100_000_unclosed_tags(project, tag):
 
 def test_links_among_unclosed_tags_that_all_differ(project):
     page = "".join(f'<FONT id=f{number}>\n<a href="#f{number + 1}"><b>next</b></a></i>' for number in range(400_000))
-    project.scan({"index.html": page}, program=CAPPED)
+    project.scan({"index.html": '<p id="List<S>">' + page + '<a href="#List<S>"></a>'}, program=CAPPED)
+    assert project.column("SELECT href FROM raw_links WHERE href LIKE '#L%'") == ["#List<S>"]
     assert project.rows("SELECT line, href FROM problems") == [(400_001, "#f400000")]
-    assert project.column("SELECT count(*) FROM raw_links") == [400_000]
+    assert project.column("SELECT count(*) FROM raw_links") == [400_001]

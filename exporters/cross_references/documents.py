@@ -24,7 +24,7 @@ def summary(path: str, incoming: Mapping[str, list[int]], rows: Rows) -> str:
 
 
 def link_entries(incoming: Mapping[str, list[int]], anchors: Anchors, rows: Rows, up: str) -> Iterator[Entry]:
-    parts, lines = macros("cross_references/parts.html"), anchors.lines or {}
+    parts, lines = macros("cross_references/parts.html"), anchors.lines
     linked = _by_anchor(incoming, anchors, rows.readers)
 
     def of_anchor(name: str) -> Entry:
@@ -32,7 +32,7 @@ def link_entries(incoming: Mapping[str, list[int]], anchors: Anchors, rows: Rows
         head = tagged("code", f"#{name}") + tagged("span", anchors.labels.get(name)) if name else _WHOLE_HEAD
         if name in lines and not rows.readers:
             head += f"<small>line {lines[name]}</small>"
-        elif name and anchors.lines is not None and name not in lines:
+        elif name and anchors.complete and name not in lines:
             head += badge("no such anchor", "bad")
         return entry(head, from_files(files), found)
 
@@ -46,7 +46,7 @@ def link_entries(incoming: Mapping[str, list[int]], anchors: Anchors, rows: Rows
 def _by_anchor(incoming: Mapping[str, list[int]], anchors: Anchors, readers: bool) -> dict[str, list[int]]:
     """A link to an anchor that is missing leads to the top of the page, which is all that readers are told."""
     linked: dict[str, list[int]] = defaultdict(list)
-    known = anchors.lines or {}
+    known = anchors.lines
     for fragment, places in incoming.items():
         name = fragment if fragment in known else anchor_name(fragment)
         if name not in known and (readers or has_anchor(fragment, ())):
@@ -57,5 +57,5 @@ def _by_anchor(incoming: Mapping[str, list[int]], anchors: Anchors, readers: boo
 
 
 def _unused(name: str, anchors: Anchors, readers: bool) -> str:
-    line = "" if readers or not anchors.lines else f"<small>line {anchors.lines[name]}</small>"
+    line = "" if readers else f"<small>line {anchors.lines[name]}</small>"
     return f"<li><code>#{text_html(name)}</code><span>{text_html(anchors.labels.get(name, ''))}</span>{line}</li>\n"

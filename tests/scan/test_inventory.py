@@ -71,10 +71,16 @@ def test_workers_that_start_early_and_forget_keep_the_links_apart_from_those_of_
 
 
 def test_a_server_side_include_may_bring_any_anchor(project):
-    including = '<!--#include virtual="/menu.inc" -->' + links_to("#menu", "index.html")
+    including = '<!--#include virtual="/menu.inc" --><p id=Menu>' + links_to("#menu", "index.html")
     home = links_to("a.SHTML#menu", "b.shtml#menu")
     project.scan({"index.html": home, "a.SHTML": including, "b.shtml": links_to("index.html")})
     assert project.rows("select kind, href from problems") == [("missing_fragment", "b.shtml#menu")]
+    assert "1 anchor," in project.run("audit", "-s", "-x", status=1).stdout
+    (cross_reference,) = project.folder.glob("weblinks-report/**/*a.SHTML*")
+    assert "#Menu" in cross_reference.read_text() and "no such anchor" not in cross_reference.read_text()
+    project.scan({"index.html": links_to("a.shtml#menu")})
+    project.run("fix", "--write")
+    assert (project.site / "index.html").read_text() == links_to("a.SHTML#menu")
 
 
 def test_our_own_files_and_dot_files_are_not_read(project):

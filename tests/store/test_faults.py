@@ -74,3 +74,14 @@ def test_a_second_run_is_told_who_has_the_store_and_a_reader_is_let_in(grown):
             assert "http://first.example/" in grown.run("refs", "list").stdout
         finally:
             first.kill()
+
+
+def test_too_many_open_files_is_no_fault_of_the_pages(grown):
+    short = weblinks_after(
+        "import errno, os\nreal = os.open\n"
+        "def short(file, *rest, **more):\n"
+        "    if str(file).endswith('p30.html'): raise OSError(errno.EMFILE, 'Too many open files')\n"
+        "    return real(file, *rest, **more)\n"
+        "import multiprocessing; multiprocessing.set_start_method('fork'); os.open = short"
+    )
+    assert grown.scan(program=short, status=2).stderr == "Error: Too many open files.\n"

@@ -1,13 +1,16 @@
 """Gets the bytes of a site's files, whatever those turn out to be."""
 
+import errno
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 MAX_PAGE_BYTES = 64 * 1024 * 1024
+_AT_ONCE = 24
+_OUR_OWN_TROUBLE = (errno.EMFILE, errno.ENFILE, errno.ENOMEM)  # which says nothing of the file, and ends the run
 # Without O_NONBLOCK, opening a FIFO waits for a writer.
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
@@ -23,7 +26,11 @@ def page_bytes(file: str | Path) -> bytes:
     return content
 
 
-def contents_of(files: Iterable[str | Path]) -> list[bytes | Unreadable]:
+def contents_of(files: Sequence[str | Path]) -> list[bytes | Unreadable]:
+    return [each for start in range(0, len(files), _AT_ONCE) for each in _together(files[start : start + _AT_ONCE])]
+
+
+def _together(files: Sequence[str | Path]) -> list[bytes | Unreadable]:
     """All are open at once, so that the disk can fetch them together: from a cold one, that is twice as fast."""
     held: list[int] = []
     try:
@@ -45,6 +52,8 @@ def _opened(file: str | Path, held: list[int]) -> tuple[int, int] | Unreadable:
         if status.st_size > MAX_PAGE_BYTES:
             return Unreadable(f"larger than the limit of {MAX_PAGE_BYTES >> 20} MB")
     except OSError as error:
+        if error.errno in _OUR_OWN_TROUBLE:
+            raise
         return Unreadable(error.strerror)
     if hasattr(os, "posix_fadvise"):
         with suppress(OSError):  # it is only advice, which some file systems refuse

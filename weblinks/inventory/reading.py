@@ -3,7 +3,6 @@
 import asyncio
 import codecs
 import os
-import re
 from collections import deque
 from collections.abc import AsyncIterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -15,6 +14,7 @@ from pathlib import Path
 import turbohtml
 
 from weblinks.core.extract import Document, read_stylesheet, read_tree
+from weblinks.core.fragments import note_includes
 from weblinks.core.parsing import parse_page
 from weblinks.core.resources import Resource, Role
 from weblinks.core.targets import Address
@@ -24,8 +24,7 @@ from weblinks.inventory.files import Unreadable, contents_of
 from weblinks.inventory.workers import SharedCount, groups_of, most_workers, shared_out, worker_pool
 from weblinks.items import PageBatch
 
-_HANDFUL = 500_000  # bytes of HTML whose trees fit in the processor's cache, in at most 100 files
-_INCLUDE = re.compile(rb"<!--#\s*(?:include|exec)\s", re.IGNORECASE)
+_HANDFUL = 500_000  # bytes of HTML whose trees fit in the processor's cache
 
 
 class Readers:
@@ -85,26 +84,24 @@ def _read_in_steps(root: str, resources: Sequence[Resource], builder: BatchBuild
         else None
         for (path, role, _, _), content in zip(resources, contents, strict=True)
     ]
-    documents = list(map(_document, contents, trees))
-    for (path, role, _, _), content, document in zip(resources, contents, documents, strict=True):
+    documents = list(map(_document, resources, contents, trees))
+    for (path, role, _, _), document in zip(resources, documents, strict=True):
         if isinstance(document, Unreadable):
             builder.add_unreadable(path, str(document))
         else:
-            builder.add(path, document, has_anchors=role == Role.PAGE and not _has_includes(path, content))
+            builder.add(path, document, has_anchors=role == Role.PAGE)
 
 
-def _document(content: bytes | Unreadable, tree: turbohtml.Document | None) -> Document | Unreadable:
+def _document(
+    resource: Resource, content: bytes | Unreadable, tree: turbohtml.Document | None
+) -> Document | Unreadable:
     if isinstance(content, Unreadable):
         return content
     document = read_stylesheet(content) if tree is None else read_tree(tree)
     if document.hrefs or document.anchors or not _is_binary(content):
+        note_includes(document.anchors, resource.path, content)
         return document
     return Unreadable("binary data, or UTF-16 without a byte order mark")
-
-
-def _has_includes(path: str, content: bytes | Unreadable) -> bool:
-    """Whether the server adds to the page, which may bring any anchor."""
-    return path.lower().endswith((".shtm", ".shtml")) and isinstance(content, bytes) and bool(_INCLUDE.search(content))
 
 
 def _is_binary(data: bytes) -> bool:

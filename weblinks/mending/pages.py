@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from weblinks.core.edits import Patch, diff
 from weblinks.core.extract import Document, read_page
-from weblinks.core.fragments import has_anchor
+from weblinks.core.fragments import has_anchor, note_includes
 from weblinks.core.hosting import StaticServer
 from weblinks.core.ignoring import Ignoring
 from weblinks.core.patching import patched_page, patched_stylesheet
@@ -133,7 +133,9 @@ class PageMender:
     def _anchors_of(self, path: str) -> dict[str, int]:
         if path not in self._anchors:
             try:
-                self._anchors[path] = read_page(self._bytes_of(path), xml=_is_xml(path)).anchors
+                content = self._bytes_of(path)
+                self._anchors[path] = read_page(content, xml=_is_xml(path)).anchors
+                note_includes(self._anchors[path], path, content)
             except Unreadable:
                 self._anchors[path] = {}
         return self._anchors[path]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import orjson
 
+from weblinks.core.fragments import ANY_ANCHOR
 from weblinks.core.targets import INTERNAL, WEB
 from weblinks.store.connection import rows
 from weblinks.store.models.base import database
@@ -30,8 +31,9 @@ class Referrer(NamedTuple):
 
 
 class Anchors(NamedTuple):
-    lines: dict[str, int] | None  # None if fragments into the page cannot be judged
+    lines: dict[str, int]
     labels: dict[str, str]
+    complete: bool  # if not, fragments into the page cannot be judged
 
 
 class Incoming(NamedTuple):
@@ -114,8 +116,10 @@ def _hrefs(targets: Iterable[int], wanted: Callable[[str], bool] | None) -> dict
 
 
 def anchors_of(path: str) -> Anchors:
-    lines, labels = rows("SELECT anchors, labels FROM page WHERE path = ?", path).fetchone()
-    return Anchors(lines and orjson.loads(lines), orjson.loads(labels or "{}"))
+    stored, labels = rows("SELECT anchors, labels FROM page WHERE path = ?", path).fetchone()
+    lines = orjson.loads(stored or "{}")
+    has_more = lines.pop(ANY_ANCHOR, None) is not None
+    return Anchors(lines, orjson.loads(labels or "{}"), complete=stored is not None and not has_more)
 
 
 def incoming(is_use: Callable[[str], bool]) -> Incoming:

@@ -8,7 +8,7 @@ import orjson
 from weblinks.core.targets import WEB
 from weblinks.store import links, webrefs
 from weblinks.store.connection import rows, transaction, write_many
-from weblinks.store.models.inventory import LINE
+from weblinks.store.models.inventory import SPELLING
 from weblinks.store.webrefs import as_json
 
 
@@ -51,7 +51,7 @@ def _targets(wanted: Iterable[str]) -> dict[str, int]:
 def _relink_page(path: str, spellings: Mapping[int, int], targets: Mapping[int, int]) -> None:
     for page, packed, distinct in rows("SELECT id, links, targets FROM page WHERE path = ?", path).fetchall():
         relinked = [
-            link - link % LINE + spellings[link % LINE] if link % LINE in spellings else link
+            link & ~SPELLING | spellings[link & SPELLING] if link & SPELLING in spellings else link
             for link in orjson.loads(packed)
         ]
         distinct_now = dict.fromkeys(targets.get(each, each) for each in orjson.loads(distinct))

@@ -2,6 +2,7 @@
 
 import orjson
 
+from weblinks.core.fragments import ANY_ANCHOR
 from weblinks.store.connection import rows
 
 
@@ -11,4 +12,5 @@ def served_targets() -> dict[int, str]:
 
 
 def count_anchors() -> int:
-    return sum(len(orjson.loads(anchors)) for (anchors,) in rows("SELECT anchors FROM page WHERE anchors IS NOT NULL"))
+    pages = (orjson.loads(anchors) for (anchors,) in rows("SELECT anchors FROM page WHERE anchors IS NOT NULL"))
+    return sum(len(anchors) - (ANY_ANCHOR in anchors) for anchors in pages)
