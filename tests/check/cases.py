@@ -225,7 +225,7 @@ CASES = {
         "", "/kant-hume", {"/kant-hume": titled("Kant Hume | Arkisto", "<p>Kant, Hume"), "*": titled("Arkisto")}
     ),
     "page that only holds its path on a soft host": Case(
-        "", "/kant-hume", {"/kant-hume": in_template("Kant, Hume"), "*": in_template("")}
+        "", "/kant-hume", {"/kant-hume": in_template("Weblinks: Kant, Hume"), "*": in_template("Weblinks")}
     ),
     "soft 404 that echoes in its title": Case(SOFT, "/vanha-sivu", {"*": lambda r: titled(f"Ei sivua {r.path}")}),
     "soft 404 that names its section": Case(

@@ -244,7 +244,7 @@ def _echoes(part: str, seen: Observation, control: Observation) -> set[str]:
     Where a made-up path is not repeated, a page that has the words of its own name is named after them.
     """
     words = _url_words(seen.url, seen.final, control.url, control.final)
-    if is_home(control.url) or _words(part) & _name_words(control.url):
+    if is_home(control.url) or _words(part) >= _name_words(control.url):
         return words
     return words - _name_words(seen.url) - _name_words(seen.final)
 
