@@ -10,12 +10,12 @@ from weblinks.core.text import counted
 from weblinks.exporters.cross_references.rows import Rows, badge, entry, from_files, headed, plain_list, tagged
 from weblinks.exporters.paging import Entry
 from weblinks.exporters.templating import macros, text_html
-from weblinks.store.backlinks import PLACE, Anchors
+from weblinks.store.backlinks import PLACE, Anchors, Places
 
 _WHOLE_PAGE, _WHOLE_HEAD = "", "<span>The page as a whole</span>"
 
 
-def summary(path: str, incoming: Mapping[str, list[int]], rows: Rows) -> str:
+def summary(path: str, incoming: Mapping[str, Places], rows: Rows) -> str:
     sources = Counter(map(PLACE.__rfloordiv__, chain.from_iterable(incoming.values())))
     del sources[rows.numbers[path]]
     if not sources:
@@ -23,7 +23,7 @@ def summary(path: str, incoming: Mapping[str, list[int]], rows: Rows) -> str:
     return f"{counted(sources.total(), 'link')} from {counted(len(sources), 'other file')}."
 
 
-def link_entries(incoming: Mapping[str, list[int]], anchors: Anchors, rows: Rows, up: str) -> Iterator[Entry]:
+def link_entries(incoming: Mapping[str, Places], anchors: Anchors, rows: Rows, up: str) -> Iterator[Entry]:
     parts, lines = macros("cross_references/parts.html"), anchors.lines
     linked = _by_anchor(incoming, anchors, rows.readers)
 
@@ -43,7 +43,7 @@ def link_entries(incoming: Mapping[str, list[int]], anchors: Anchors, rows: Rows
         yield from headed(heading, [plain_list(unused)])
 
 
-def _by_anchor(incoming: Mapping[str, list[int]], anchors: Anchors, readers: bool) -> dict[str, list[int]]:
+def _by_anchor(incoming: Mapping[str, Places], anchors: Anchors, readers: bool) -> dict[str, list[int]]:
     """A link to an anchor that is missing leads to the top of the page, which is all that readers are told."""
     linked: dict[str, list[int]] = defaultdict(list)
     known = anchors.lines

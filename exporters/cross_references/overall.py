@@ -12,7 +12,7 @@ from weblinks.exporters.cross_references.layout import href
 from weblinks.exporters.cross_references.rows import Rows, folding_entry, from_files, headed, tagged
 from weblinks.exporters.paging import Entry
 from weblinks.exporters.templating import macros, text_html
-from weblinks.store.backlinks import PLACE, Incoming
+from weblinks.store.backlinks import PLACE, Incoming, Places
 
 UP = "./"
 _MAIL_AND_NEWS, _OTHER_SCHEMES = "Mail and news", "Other schemes"
@@ -38,7 +38,7 @@ def resource_entries(paths: Iterable[str], incoming: Incoming, rows: Rows) -> It
     return _under_headings(folders, sorted(folders, key=lambda name: (name != "/", name)), "file", of_resource)
 
 
-def external_entries(outside: Mapping[str, list[int]], rows: Rows) -> Iterator[Entry]:
+def external_entries(outside: Mapping[str, Places], rows: Rows) -> Iterator[Entry]:
     """By registered domain, and then the links that have none."""
 
     def of_url(url: str) -> Entry:

@@ -52,7 +52,7 @@ class Judge:
                 self._anchors[page.path] = orjson.loads(page.anchors)
                 asked += self._waiting.pop(page.path, ())
             self._within_pages += page.problems
-            if faulty and not faulty.keys().isdisjoint(page.targets):
+            if page.links and faulty and not faulty.keys().isdisjoint(page.targets):
                 problems += self._describe.links(page.path, links.places_in(page.links, self._faults), self._faults)
         self._look_for_fragments(asked)
         return Judgement(served, problems)

@@ -1,8 +1,10 @@
 """Follows the stored links backwards."""
 
+from array import array
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, MutableSequence
 from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple
 
 import orjson
@@ -16,6 +18,8 @@ from weblinks.store.webrefs import LISTED, as_json
 
 # A place is `number of the document * PLACE + line`: a site has millions, and integers sort as they should.
 PLACE = 1 << 32
+Places = MutableSequence[int]
+_no_places: Callable[[], Places] = partial(array, "q")  # a fifth of the memory of a list
 _FEW_TARGETS = 8
 
 
@@ -40,8 +44,8 @@ class Incoming(NamedTuple):
     """The places of all the links of a site, by what they lead to."""
 
     documents: list[Document]  # in path order
-    internal: dict[str, dict[str, list[int]]]  # by resource, then by fragment as written
-    outside: dict[str, list[int]]  # by URL
+    internal: dict[str, dict[str, Places]]  # by resource, then by fragment as written
+    outside: dict[str, Places]  # by URL
 
 
 def is_resource(path: str) -> bool:
@@ -124,8 +128,8 @@ def anchors_of(path: str) -> Anchors:
 
 def incoming(is_use: Callable[[str], bool]) -> Incoming:
     """Turn every link round. Web links count only in the documents that pass `is_use`."""
-    result = Incoming([], defaultdict(lambda: defaultdict(list)), defaultdict(list))
-    places: dict[int, list[int]] = {}
+    result = Incoming([], defaultdict(lambda: defaultdict(_no_places)), defaultdict(_no_places))
+    places: dict[int, Places] = {}
     local: dict[int, str] = {}
     web: set[int] = set()
     query = """SELECT s.id, s.href, t.link_type, coalesce(t.served, t.name)

@@ -13,7 +13,7 @@ from weblinks.store.models.inventory import LINE, SPELLING
 from weblinks.store.views import spelling_columns
 from weblinks.store.webrefs import LISTED, as_json
 
-_SPELLINGS_REMEMBERED = 300_000
+_SPELLINGS_REMEMBERED = 2_400_000  # at about 400 bytes each
 
 
 class Totals(NamedTuple):

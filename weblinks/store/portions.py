@@ -18,7 +18,7 @@ class StoredPage(NamedTuple):
     targets: list[int]
     anchors: str | None
     problems: Sequence[Problem]
-    links: str
+    links: str | None
 
 
 class Portion(NamedTuple):
@@ -43,7 +43,7 @@ def stored_portions(*, with_links: bool) -> Iterator[Portion]:
     for start in range(0, highest_id("spelling"), _SPELLINGS_A_PORTION):
         columns = map(orjson.loads, rows(query, start, _SPELLINGS_A_PORTION).fetchone())
         yield Portion(spellings=list(zip(*columns, strict=True)))
-    found = rows("SELECT path, targets, anchors, problems, CASE WHEN ? THEN links ELSE '[]' END FROM page", with_links)
+    found = rows("SELECT path, targets, anchors, problems, iif(?, links, NULL) FROM page", with_links)
     while pages := found.fetchmany(_PAGES_A_PORTION):
         yield Portion(
             pages=[
