@@ -2,7 +2,7 @@
 
     python -m benchmarks [small] [large] [huge]
 
-`small` has 20 pages, `large` 2.6 million links, and `huge` ten times that; it needs 6 GB of disk.
+`small` has 20 pages, `large` 2.6 million links, and `huge` ten times that; that needs 15 GB of disk.
 """
 
 import argparse
