@@ -94,11 +94,11 @@ def docs(root: Path, program: str | None, limit: float, scratch: Path) -> bool:
         require_no_outside_request(tool, scratch / f"toy-{name}")
     with nginx(root, scratch / "nginx", _DIRECTIVES) as url:
         for name, tool in tools.items():
-            seconds[name], cpu, peak = measure(tool, url + "/index.html", scratch / name, limit)
+            seconds[name], cpu, peak = measure(tool, url + "/index.html", scratch / f"run-{name}", limit)
             print(f"{name}: {seconds[name]:.1f} s, {cpu:.1f} s of CPU, {peak:.0f} MB", flush=True)
     scan = Project(scratch)
     scan.run("crawl", "site", "-a", f"root={root}", "-a", f"base_url={url}/")
-    pages, live = reachable(scan), Project(scratch / "weblinks")
+    pages, live = reachable(scan), Project(scratch / "run-weblinks")
     expected = {row for row in scan.rows(_PROBLEMS) if row[1] in pages}
     found = {(kind, page.partition("?")[0], line, href) for kind, page, line, href in live.rows(_PROBLEMS)}
     print(f"Missing files and fragments: {len(found):,} live, {len(expected):,} in the scan's reachable pages")
