@@ -4,7 +4,6 @@ from weblinks.inventory.judge import Judge
 from weblinks.items import PageBatch, ScanFinished, ScanStarted
 from weblinks.pipelines.base import SpiderPipeline
 from weblinks.store import links
-from weblinks.store.portions import Judgement
 from weblinks.store.runs import finish_run
 from weblinks.store.scan import ScanWriter
 from weblinks.store.site import remember_site
@@ -37,9 +36,7 @@ class InventoryPipeline(SpiderPipeline):
 
     def _finish(self) -> None:
         if self._judge or self._writer.is_stale:
-            self._writer.record(self._started_judge().conclude())
-            self._writer.record(Judgement([], self._scan.problems))
-            self._writer.judged()
+            self._writer.judged([*self._started_judge().conclude(), *self._scan.problems])
         remember_site(self.spider.site)
         finish_run(self.spider.run_id, links.count_problems())
         self._writer.commit()

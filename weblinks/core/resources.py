@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 PAGE_EXTENSIONS = (".htm", ".html", ".shtm", ".shtml", ".xhtml")
+MAX_PAGE_BYTES = 64 * 1024 * 1024
 
 
 class Role(StrEnum):
@@ -68,6 +69,10 @@ def role_of(path: str) -> Role:
     if name.endswith(PAGE_EXTENSIONS):
         return Role.PAGE
     return Role.STYLESHEET if name.endswith(".css") else Role.FILE
+
+
+def is_xml(path: str) -> bool:
+    return path.lower().endswith(".xhtml")
 
 
 def is_tester_page(path: str) -> bool:

@@ -8,7 +8,8 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-MAX_PAGE_BYTES = 64 * 1024 * 1024
+from weblinks.core.resources import MAX_PAGE_BYTES
+
 _AT_ONCE = 24
 _OUR_OWN_TROUBLE = (errno.EMFILE, errno.ENFILE, errno.ENOMEM)  # which says nothing of the file, and ends the run
 # Without O_NONBLOCK, opening a FIFO waits for a writer.

@@ -80,7 +80,7 @@ class Judge:
                 elif (fragment := spelling[1].partition("#")[2]) not in anchors and not has_anchor(fragment, anchors):
                     self._lost.append(spelling)
 
-    def conclude(self) -> Judgement:
+    def conclude(self) -> list[Problem]:
         """What only the whole site shows. All its pages must be in the store."""
         problems = [self._describe.within_page(each) for each in sorted(self._within_pages, key=lambda p: p.page)]
         unread = {problem.page for problem in problems if problem.kind == Kind.UNREADABLE_PAGE}
@@ -96,7 +96,7 @@ class Judge:
             problems += self._describe.links(page, places, lost)
         if self._hosting.complete:
             problems += unlinked_problems(Graph(self._outgoing, self._served), self._resources, self._hosting, unread)
-        return Judgement([], problems)
+        return problems
 
 
 class _Describer:

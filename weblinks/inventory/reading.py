@@ -16,7 +16,7 @@ import turbohtml
 from weblinks.core.extract import Document, read_stylesheet, read_tree
 from weblinks.core.fragments import note_includes
 from weblinks.core.parsing import parse_page
-from weblinks.core.resources import Resource, Role
+from weblinks.core.resources import Resource, Role, is_xml
 from weblinks.core.targets import Address
 from weblinks.core.urls import disk_name
 from weblinks.inventory.batching import BatchBuilder
@@ -79,9 +79,7 @@ def _read_in_steps(root: str, resources: Sequence[Resource], builder: BatchBuild
     """Each step is taken for all before the next: with its code in the processor's caches, a scan is a sixth faster."""
     contents = contents_of([os.path.join(root, disk_name(each.path)) for each in resources])
     trees = [
-        parse_page(content, xml=path.lower().endswith(".xhtml"))
-        if role == Role.PAGE and isinstance(content, bytes)
-        else None
+        parse_page(content, xml=is_xml(path)) if role == Role.PAGE and isinstance(content, bytes) else None
         for (path, role, _, _), content in zip(resources, contents, strict=True)
     ]
     documents = list(map(_document, resources, contents, trees))

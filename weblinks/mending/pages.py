@@ -13,7 +13,7 @@ from weblinks.core.hosting import StaticServer
 from weblinks.core.ignoring import Ignoring
 from weblinks.core.patching import patched_page, patched_stylesheet
 from weblinks.core.relinking import Unmendable, padded_like
-from weblinks.core.resources import Role, role_of
+from weblinks.core.resources import Role, is_xml, role_of
 from weblinks.core.suggestions import AnchorSuggester, Rule
 from weblinks.core.targets import INTERNAL, WEB, FolderAddress, target_of
 from weblinks.core.urls import URL_SPACE, disk_name, resolver
@@ -66,7 +66,7 @@ class PageMender:
         try:
             data = self._bytes_of(path)
             if role_of(path) is Role.PAGE:
-                patched = patched_page(data, choose, xml=_is_xml(path))
+                patched = patched_page(data, choose, xml=is_xml(path))
             else:
                 patched = patched_stylesheet(data, choose)
         except (Unreadable, Unmendable) as error:
@@ -134,7 +134,7 @@ class PageMender:
         if path not in self._anchors:
             try:
                 content = self._bytes_of(path)
-                self._anchors[path] = read_page(content, xml=_is_xml(path)).anchors
+                self._anchors[path] = read_page(content, xml=is_xml(path)).anchors
                 note_includes(self._anchors[path], path, content)
             except Unreadable:
                 self._anchors[path] = {}
@@ -142,7 +142,3 @@ class PageMender:
 
     def _bytes_of(self, path: str) -> bytes:
         return page_bytes(os.path.join(self.root, disk_name(path)))
-
-
-def _is_xml(path: str) -> bool:
-    return path.lower().endswith(".xhtml")

@@ -6,6 +6,7 @@ from contextlib import suppress
 from weblinks.core.addresses import address_of
 from weblinks.core.link_classes import extension_of
 from weblinks.core.observations import Reply
+from weblinks.core.resources import MAX_PAGE_BYTES
 from weblinks.core.url_lists import MAX_SITEMAP_BYTES, UrlList, read_sitemap
 from weblinks.core.visits import Outcome, Visit, is_read, visit_of
 from weblinks.net.bodies import Reading
@@ -13,15 +14,13 @@ from weblinks.net.client import Client
 from weblinks.net.following import follow
 from weblinks.net.robots import Robots, RobotsUnavailable
 
-_MAX_PAGE_BYTES = 64 * 1024 * 1024
-
 
 def _is_labelled_for_reading(content_type: str) -> bool:
     return bool(content_type) and is_read(content_type)
 
 
-_PAGE = Reading(_MAX_PAGE_BYTES, wanted=is_read)
-_LIKELY_FILE = Reading(_MAX_PAGE_BYTES, wanted=_is_labelled_for_reading)
+_PAGE = Reading(MAX_PAGE_BYTES, wanted=is_read)
+_LIKELY_FILE = Reading(MAX_PAGE_BYTES, wanted=_is_labelled_for_reading)
 _SITEMAP = Reading(MAX_SITEMAP_BYTES, wanted=lambda _: True)
 
 

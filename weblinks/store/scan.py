@@ -7,7 +7,7 @@ from itertools import count
 
 import orjson
 
-from weblinks.core.resources import Resource, is_tester_page
+from weblinks.core.resources import Problem, Resource, is_tester_page
 from weblinks.core.targets import WEB, Target
 from weblinks.items import PageBatch, ReadPage, ScanStarted
 from weblinks.store import links, webrefs
@@ -124,8 +124,9 @@ class ScanWriter:
         write_many("UPDATE target SET served = ?1 WHERE id = ?2 AND served IS NOT ?1", judgement.served)
         self._problems.add(judgement.problems)
 
-    def judged(self) -> None:
-        """Call it after the last judgement."""
+    def judged(self, last_problems: Sequence[Problem]) -> None:
+        """Call it after the last judgement, with what only the whole site shows."""
+        self._problems.add(last_problems)
         self._problems.finish()
         if self._unused:
             rows(f"DELETE FROM spelling WHERE target_id IN {LISTED}", as_json(self._unused))
