@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from weblinks.core.hosting import Hosting
 from weblinks.core.opinions import Opinion
 from weblinks.core.resources import Problem, Resource
-from weblinks.core.targets import Spelling, Target
+from weblinks.core.targets import Spellings, Target
 from weblinks.core.verdicts import Verdict
 
 # A link's target number when it leads to the page that it is in.
@@ -47,7 +47,7 @@ class PageBatch:
 
     reader: int
     pages: list[ReadPage]
-    spellings: list[Spelling]
+    spellings: Spellings
     targets: list[Target]
 
 

@@ -1,8 +1,8 @@
 """What a link leads to: a file of the site, a webref, or something else."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from weblinks.core.urls import WEB_SCHEMES, decoded_path, encoded_path
 
@@ -20,6 +20,18 @@ class LinkType(StrEnum):
 Target = tuple[str, str]
 # One href together with its target; many links share one. Its ID in the store, the href, and the target's number.
 Spelling = tuple[int, str, int]
+
+
+class Spellings(NamedTuple):
+    """Many, as columns, which can be passed on and looked through without a Python loop."""
+
+    ids: Sequence[int] = ()
+    hrefs: Sequence[str] = ()
+    targets: Sequence[int] = ()
+
+    def rows(self) -> Iterator[Spelling]:
+        return zip(*self, strict=True)
+
 
 INTERNAL, WEB, OTHER = (each.value for each in LinkType)
 # The name of the target of a link that no browser can parse.

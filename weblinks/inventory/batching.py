@@ -2,15 +2,15 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from itertools import compress, count
 from operator import itemgetter
 
 import orjson
 
+from weblinks.core.bulk import indexes_in
 from weblinks.core.extract import Document
 from weblinks.core.fragments import has_anchor
 from weblinks.core.resources import Kind, Problem
-from weblinks.core.targets import WEB, Address, Spelling
+from weblinks.core.targets import WEB, Address, Spelling, Spellings
 from weblinks.inventory.spelling import Speller
 from weblinks.items import THIS_PAGE, PageBatch, ReadPage
 from weblinks.store.models.inventory import LINE
@@ -36,7 +36,7 @@ class BatchBuilder:
         distinct = set(targets)
         # One pass over all the links leaves the few that need a closer look.
         wanted = distinct & speller.outside
-        few = list(compress(count(), map(wanted.__contains__, targets))) if wanted else []
+        few = list(indexes_in(wanted, targets)) if wanted else []
         outward = [index for index in few if targets[index] != THIS_PAGE]
         web = [index for index in outward if speller.targets[targets[index]][0] == WEB]
         to_itself = [index for index in few if targets[index] == THIS_PAGE] if has_anchors else []
@@ -62,7 +62,8 @@ class BatchBuilder:
     def take(self) -> PageBatch:
         """The pages added since the last batch."""
         speller = self._speller
-        batch = PageBatch(os.getpid(), self._pages, speller.new.copy(), speller.targets[self._targets_sent :])
+        spellings = Spellings(*zip(*speller.new, strict=True))
+        batch = PageBatch(os.getpid(), self._pages, spellings, speller.targets[self._targets_sent :])
         self._pages, self._targets_sent = [], len(speller.targets)
         speller.new.clear()
         if speller.remembered() * self._readers > _SPELLINGS_REMEMBERED:

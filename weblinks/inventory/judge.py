@@ -8,9 +8,12 @@ import re
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import compress, repeat
+from operator import contains
 
 import orjson
 
+from weblinks.core.bulk import indexes_in
 from weblinks.core.fragments import has_anchor
 from weblinks.core.graph import Graph, unlinked_problems
 from weblinks.core.hosting import Hosting
@@ -43,9 +46,11 @@ class Judge:
     def take(self, portion: Portion) -> Judgement:
         """What can be said of it whatever the other pages hold."""
         served, faulty, problems = self._take_targets(portion.targets), self._faulty, list[Problem]()
-        for number, href, target in (each for each in portion.spellings if each[2] in faulty):
-            self._faults[number] = faulty[target][0], href, faulty[target][1]
-        asked = [each for each in portion.spellings if "#" in each[1]]
+        ids, hrefs, targets = portion.spellings
+        for index in indexes_in(faulty, targets):
+            kind, name = faulty[targets[index]]
+            self._faults[ids[index]] = kind, hrefs[index], name
+        asked = list(compress(portion.spellings.rows(), map(contains, hrefs, repeat("#"))))
         for page in portion.pages:
             self._outgoing[page.path] = array("I", page.targets)
             if page.anchors is not None:

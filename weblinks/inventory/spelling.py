@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from operator import itemgetter
 
+from weblinks.core.bulk import picked
 from weblinks.core.extract import Document
 from weblinks.core.targets import INTERNAL, Address, Spelling, Target, target_of
 from weblinks.core.urls import MAX_URL_LENGTH, URL_SPACE, resolve, resolver
@@ -90,7 +90,7 @@ class _Depth(dict[str, Spelling]):
                 if (place := resolve(start + "x")) != lease.place:
                     self._end(lease, place)
         self._page, self._resolve = _without_query(base), resolve
-        spellings = itemgetter(*hrefs)(self) if len(hrefs) > 1 else [self[href] for href in hrefs]
+        spellings = picked(self, hrefs)
         del self._resolve  # it holds a URL of can_ada, which complains at exit of any that a frozen cycle keeps
         self._end(self._for_this_page, None)
         return spellings

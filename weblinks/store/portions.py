@@ -6,7 +6,7 @@ from typing import NamedTuple
 import orjson
 
 from weblinks.core.resources import Problem
-from weblinks.core.targets import Spelling, Target
+from weblinks.core.targets import Spellings, Target
 from weblinks.store import links
 from weblinks.store.connection import highest_id, rows
 
@@ -15,7 +15,7 @@ _SPELLINGS_A_PORTION, _PAGES_A_PORTION = 20_000, 200
 
 class StoredPage(NamedTuple):
     path: str
-    targets: list[int]
+    targets: Sequence[int]
     anchors: str | None
     problems: Sequence[Problem]
     links: str | None
@@ -25,7 +25,7 @@ class Portion(NamedTuple):
     """Its rows refer only to each other and to those of earlier portions. All numbers are the store's IDs."""
 
     targets: Sequence[tuple[int, Target]] = ()
-    spellings: Sequence[Spelling] = ()
+    spellings: Spellings = Spellings()
     pages: Sequence[StoredPage] = ()
 
 
@@ -41,8 +41,7 @@ def stored_portions(*, with_links: bool) -> Iterator[Portion]:
     query = """SELECT json_group_array(id), json_group_array(href), json_group_array(target_id)
                FROM spelling WHERE id > ?1 AND id <= ?1 + ?2 AND target_id"""
     for start in range(0, highest_id("spelling"), _SPELLINGS_A_PORTION):
-        columns = map(orjson.loads, rows(query, start, _SPELLINGS_A_PORTION).fetchone())
-        yield Portion(spellings=list(zip(*columns, strict=True)))
+        yield Portion(spellings=Spellings(*map(orjson.loads, rows(query, start, _SPELLINGS_A_PORTION).fetchone())))
     found = rows("SELECT path, targets, anchors, problems, iif(?, links, NULL) FROM page", with_links)
     while pages := found.fetchmany(_PAGES_A_PORTION):
         yield Portion(

@@ -1,12 +1,12 @@
 """Writes a scan. All of it is one transaction: a finished scan replaces the inventory, an unfinished one leaves it."""
 
-from array import array
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import count
 
 import orjson
 
+from weblinks.core.bulk import picked
 from weblinks.core.resources import Problem, Resource, is_tester_page
 from weblinks.core.targets import WEB, Target
 from weblinks.items import PageBatch, ReadPage, ScanStarted
@@ -50,7 +50,7 @@ class ScanWriter:
         self._has_same_files = is_same_hosting and {each[:2] for each in gone} == {each[:2] for each in come}
         self._targets: dict[Target, int] = {}
         self._unused: set[int] = set()  # the targets of earlier scans that no page has linked to yet
-        self._readers: dict[int, array[int]] = {}  # our IDs for their targets
+        self._readers: dict[int, list[int]] = {}  # our IDs for their targets
         self._target_ids = count(highest_id("target") + 1)
         self._page_ids = count(highest_id("page") + 1)
 
@@ -84,14 +84,14 @@ class ScanWriter:
     def add(self, batch: PageBatch) -> Portion:
         """Gives what was written."""
         targets = self._add_targets(batch.targets)
-        target_ids = self._readers.setdefault(batch.reader, array("I", [THIS_PAGE]))
+        target_ids = self._readers.setdefault(batch.reader, [THIS_PAGE])
         # The last stays for the number -1: the page itself.
-        target_ids[-1:-1] = array("I", map(self._targets.__getitem__, batch.targets))
-        spellings = [(number, href, target_ids[target]) for number, href, target in batch.spellings]
-        insert_rows("spelling", ("id", "href", "target_id"), spellings)
+        target_ids[-1:-1] = map(self._targets.__getitem__, batch.targets)
+        spellings = batch.spellings._replace(targets=picked(target_ids, batch.spellings.targets))
+        insert_rows("spelling", ("id", "href", "target_id"), spellings.rows())
         pages, page_rows, uses = [], [], []
         for page, number in zip(batch.pages, self._page_ids, strict=False):
-            linked = [target_ids[each] for each in page.targets]
+            linked = picked(target_ids, page.targets)
             pages.append(StoredPage(page.path, linked, page.anchors, page.problems, page.links))
             page_rows.append((number, *_page_row(page, linked)))
             if page.web_links and not is_tester_page(page.path):
@@ -142,7 +142,7 @@ class ScanWriter:
 _PAGE_COLUMNS = "id path title link_count web_count other_count problems targets anchors labels links".split()  # noqa: SIM905
 
 
-def _page_row(page: ReadPage, targets: list[int]) -> tuple[object, ...]:
+def _page_row(page: ReadPage, targets: Sequence[int]) -> tuple[object, ...]:
     return (
         page.path,
         page.title,
