@@ -57,8 +57,9 @@ def test_workers_give_out_ids_in_path_order(project, program):
 def test_workers_that_start_early_and_forget_keep_the_links_apart_from_those_of_the_last_scan(project, method):
     strained = weblinks_after(
         f"import multiprocessing; multiprocessing.set_start_method('{method}')\n"
-        "from weblinks.inventory import batching, listing, workers\n"
-        "listing._LARGE, workers._BLOCK, batching._SPELLINGS_REMEMBERED = 5, 2, 10"
+        "from weblinks.inventory import batching, listing, spelling, workers\n"
+        "listing._LARGE, workers._BLOCK, batching._SPELLINGS_REMEMBERED = 5, 2, 10\n"
+        "spelling._TARGETS_REMEMBERED = 1"
     )
     files = large_site(120)
     project.scan(files, program=strained)
@@ -68,6 +69,21 @@ def test_workers_that_start_early_and_forget_keep_the_links_apart_from_those_of_
         wanted = [(name, f"http://{'b' if name in edited else 'a'}.example/{name}") for name in sorted(files)]
         assert project.rows("select page, href from raw_links where link_type = 'Web' order by page") == wanted
         assert project.column("select count(*) from raw_links where target = 'index.html'") == [len(files)]
+
+
+def test_a_target_that_a_reader_numbers_twice_is_still_one(project):
+    forgetful = weblinks_after("from weblinks.inventory import spelling; spelling._TARGETS_REMEMBERED = 1")
+    home = links_to("a.html", "http://a.example/", "no.html", "./a.html", "HTTP://a.example", "./no.html")
+    project.scan({"index.html": home, "a.html": links_to("index.html")}, program=forgetful)
+    assert project.column("select name from target") == ["index.html", "a.html", "http://a.example/", "no.html"]
+    assert project.rows("select id, uses from webrefs") == [(1, 2)]
+    assert project.column("select href from problems") == ["no.html", "./no.html"]
+    told = [
+        project.run(*each, status=status).stdout for *each, status in [("audit", "-i", 1), ("backlinks", "a.html", 0)]
+    ]
+    project.db.unlink()
+    project.scan()
+    assert told == [project.run("audit", "-i", status=1).stdout, project.run("backlinks", "a.html").stdout]
 
 
 def test_a_server_side_include_may_bring_any_anchor(project):

@@ -33,7 +33,7 @@ def test_a_link_means_what_it_would_mean_alone(pages, hrefs, base_url):
     for path, base, encoding in pages:
         document, url = Document(encoding, hrefs=hrefs, base=base), address.url_of(path)
         for href, (_, stored, number) in zip(hrefs, speller.spell(document, url), strict=True):
-            found = ("Internal", path) if number == THIS_PAGE else speller.targets[number]
+            found = ("Internal", path) if number == THIS_PAGE else speller.new_targets[number]
             assert found == target_of(resolve(href, base_of(document, url), encoding), address)
             assert stored == href.strip()
 

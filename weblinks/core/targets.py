@@ -20,6 +20,9 @@ class LinkType(StrEnum):
 Target = tuple[str, str]
 # One href together with its target; many links share one. Its ID in the store, the href, and the target's number.
 Spelling = tuple[int, str, int]
+# A link is packed into one number: `line * LINE + spelling`.
+LINE = 1 << 27
+SPELLING = LINE - 1  # a mask: twice as fast as `% LINE`
 
 
 class Spellings(NamedTuple):

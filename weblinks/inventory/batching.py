@@ -10,13 +10,12 @@ from weblinks.core.bulk import indexes_in
 from weblinks.core.extract import Document
 from weblinks.core.fragments import has_anchor
 from weblinks.core.resources import Kind, Problem
-from weblinks.core.targets import WEB, Address, Spelling, Spellings
+from weblinks.core.targets import LINE, WEB, Address, Spelling, Spellings
 from weblinks.inventory.spelling import Speller
 from weblinks.items import THIS_PAGE, PageBatch, ReadPage
-from weblinks.store.models.inventory import LINE
 
 # By all readers together. Remembering spellings only saves time and room, so the memory for it can be bounded.
-_SPELLINGS_REMEMBERED = 2_400_000
+_SPELLINGS_REMEMBERED = 2_200_000
 _target = itemgetter(2)
 
 
@@ -27,7 +26,6 @@ class BatchBuilder:
         self._address, self._readers = address, readers
         self._speller = Speller(address, spelling_ids)
         self._pages: list[ReadPage] = []
-        self._targets_sent = 0
 
     def add(self, path: str, document: Document, *, has_anchors: bool) -> None:
         speller, lines, has_anchors = self._speller, document.lines, has_anchors and not document.forwards
@@ -35,10 +33,10 @@ class BatchBuilder:
         targets = list(map(_target, spellings))
         distinct = set(targets)
         # One pass over all the links leaves the few that need a closer look.
-        wanted = distinct & speller.outside
+        wanted = distinct & speller.outside.keys()
         few = list(indexes_in(wanted, targets)) if wanted else []
         outward = [index for index in few if targets[index] != THIS_PAGE]
-        web = [index for index in outward if speller.targets[targets[index]][0] == WEB]
+        web = [index for index in outward if speller.outside[targets[index]] == WEB]
         to_itself = [index for index in few if targets[index] == THIS_PAGE] if has_anchors else []
         distinct.discard(THIS_PAGE)
         page = ReadPage(
@@ -63,9 +61,10 @@ class BatchBuilder:
         """The pages added since the last batch."""
         speller = self._speller
         spellings = Spellings(*zip(*speller.new, strict=True))
-        batch = PageBatch(os.getpid(), self._pages, spellings, speller.targets[self._targets_sent :])
-        self._pages, self._targets_sent = [], len(speller.targets)
+        batch = PageBatch(os.getpid(), self._pages, spellings, speller.new_targets.copy())
+        self._pages = []
         speller.new.clear()
+        speller.new_targets.clear()
         if speller.remembered() * self._readers > _SPELLINGS_REMEMBERED:
             speller.forget()
         return batch

@@ -18,7 +18,7 @@ from weblinks.core.urls import disk_name, site_name
 from weblinks.inventory.bounds import Bounds
 from weblinks.inventory.files import Unreadable, page_bytes
 from weblinks.inventory.listing import list_site
-from weblinks.inventory.reading import Readers
+from weblinks.inventory.readers import Readers
 from weblinks.items import ScanFinished, ScanStarted
 from weblinks.store.scan import next_spelling_id
 

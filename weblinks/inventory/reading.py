@@ -1,15 +1,8 @@
-"""Reads a folder's pages, in a pool of processes when there are enough of them."""
+"""Reads a batch of a folder's pages. This is what a worker runs, so it imports neither Scrapy nor the store."""
 
-import asyncio
 import codecs
 import os
-from collections import deque
-from collections.abc import AsyncIterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
-from contextlib import ExitStack
-from functools import partial
-from itertools import count
-from pathlib import Path
+from collections.abc import Sequence
 
 import turbohtml
 
@@ -21,55 +14,13 @@ from weblinks.core.targets import Address
 from weblinks.core.urls import disk_name
 from weblinks.inventory.batching import BatchBuilder
 from weblinks.inventory.files import Unreadable, contents_of
-from weblinks.inventory.workers import SharedCount, groups_of, most_workers, shared_out, worker_pool
+from weblinks.inventory.workers import SharedCount, groups_of
 from weblinks.items import PageBatch
 
 _HANDFUL = 500_000  # bytes of HTML whose trees fit in the processor's cache
 
 
-class Readers:
-    def __init__(self, root: Path, address: Address) -> None:
-        self._root, self._address = str(root), address
-        self._held = ExitStack()
-        self._pool: tuple[ProcessPoolExecutor, SharedCount] | None = None
-
-    def start(self) -> None:
-        """Ahead of need: a forked worker then shares little memory with us, and a spawned one is ready in time."""
-        if workers := most_workers():
-            pool, _ = self._started(workers)
-            for _task in range(workers):
-                pool.submit(int)
-
-    def close(self) -> None:
-        self._held.close()
-
-    async def read(self, resources: Sequence[Resource], first_id: int) -> AsyncIterator[PageBatch]:
-        """Yields batches in the order of `resources`, and then closes. Spellings count from `first_id`."""
-        groups, workers = shared_out(resources)
-        with self._held:
-            if not workers:
-                builder = BatchBuilder(self._address, count(first_id))
-                for group in groups:
-                    yield _read_batch(self._root, group, builder)
-                return
-            pool, spelling_ids = self._pool or self._started(workers)
-            spelling_ids.restart_at(first_id)
-            ahead: deque[Future[PageBatch]] = deque()
-            for group in groups:
-                ahead.append(pool.submit(_read_in_worker, self._root, group))
-                if len(ahead) > 2 * workers:
-                    yield await asyncio.wrap_future(ahead.popleft())
-            while ahead:
-                yield await asyncio.wrap_future(ahead.popleft())
-
-    def _started(self, workers: int) -> tuple[ProcessPoolExecutor, SharedCount]:
-        spelling_ids = SharedCount()
-        prepare = partial(_start_worker, self._address, spelling_ids, workers)
-        self._pool = self._held.enter_context(worker_pool(workers, prepare)), spelling_ids
-        return self._pool
-
-
-def _read_batch(root: str, resources: Sequence[Resource], builder: BatchBuilder) -> PageBatch:
+def read_batch(root: str, resources: Sequence[Resource], builder: BatchBuilder) -> PageBatch:
     for handful in groups_of(resources, lambda _: _HANDFUL):
         _read_in_steps(root, handful, builder)
     return builder.take()
@@ -109,9 +60,9 @@ def _is_binary(data: bytes) -> bool:
 _worker_builder: list[BatchBuilder] = []
 
 
-def _read_in_worker(root: str, resources: Sequence[Resource]) -> PageBatch:
-    return _read_batch(root, resources, *_worker_builder)
+def read_in_worker(root: str, resources: Sequence[Resource]) -> PageBatch:
+    return read_batch(root, resources, *_worker_builder)
 
 
-def _start_worker(address: Address, spelling_ids: SharedCount, workers: int) -> None:
+def start_worker(address: Address, spelling_ids: SharedCount, workers: int) -> None:
     _worker_builder.append(BatchBuilder(address, iter(spelling_ids), workers))

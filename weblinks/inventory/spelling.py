@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import count
 
 from weblinks.core.bulk import picked
 from weblinks.core.extract import Document
@@ -12,6 +13,7 @@ from weblinks.items import THIS_PAGE
 # The start of an href says how much of its page's URL matters: a folder above, the host, nothing, or else its folder.
 _START = re.compile(r"(?:\.\./)+|/|(?:https?|ftp)://|mailto:|")
 _SHOWN_OF_A_HUGE_URL = 200
+_TARGETS_REMEMBERED = 10_000  # the store knows them all, and takes two numbers for one target as one
 
 _Resolve = Callable[[str], str | None]
 
@@ -25,10 +27,12 @@ def base_of(document: Document, url: str) -> str:
 class Speller:
     def __init__(self, address: Address, ids: Iterator[int]) -> None:
         self.ids = ids
-        self.new: list[Spelling] = []  # for the caller to empty
-        self.targets: list[Target] = []
-        self.outside = {THIS_PAGE}  # the targets that are not files of the site
+        # These two are for the caller to empty. Targets are numbered from 0, in the order in which they come.
+        self.new: list[Spelling] = []
+        self.new_targets: list[Target] = []
+        self.outside = {THIS_PAGE: INTERNAL}  # the link type of each target that is not a file of the site
         self._address = address
+        self._next_target = count()
         self._target_numbers: dict[Target, int] = {}
         self._depths: dict[tuple[int, str, bool], _Depth] = {}
 
@@ -44,15 +48,21 @@ class Speller:
         return sum(map(len, self._depths.values()))
 
     def forget(self) -> None:
+        """A spelling or target that comes again then gets a second number."""
         self._depths.clear()
+        self._target_numbers.clear()
+        self.outside = {THIS_PAGE: INTERNAL}
 
     def target_of(self, url: str | None) -> int:
         target = target_of(url, self._address)
-        number = self._target_numbers.setdefault(target, len(self.targets))
-        if number == len(self.targets):
-            self.targets.append(target)
+        number = self._target_numbers.get(target)
+        if number is None:
+            if len(self._target_numbers) == _TARGETS_REMEMBERED:
+                self._target_numbers.clear()
+            number = self._target_numbers[target] = next(self._next_target)
+            self.new_targets.append(target)
             if target[0] != INTERNAL:
-                self.outside.add(number)
+                self.outside[number] = target[0]
         return number
 
 

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import orjson
 
 from weblinks.core.fragments import ANY_ANCHOR
-from weblinks.core.targets import INTERNAL, WEB
+from weblinks.core.targets import INTERNAL, LINE, SPELLING, WEB
 from weblinks.store.connection import rows
 from weblinks.store.models.base import database
-from weblinks.store.models.inventory import LINE, SPELLING, THIS_PAGE
+from weblinks.store.models.inventory import THIS_PAGE
 from weblinks.store.webrefs import LISTED, as_json
 
 # A place is `number of the document * PLACE + line`: a site has millions, and integers sort as they should.

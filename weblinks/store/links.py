@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 import orjson
 
 from weblinks.core.resources import Problem, Resource
-from weblinks.core.targets import Spelling, Target
+from weblinks.core.targets import LINE, SPELLING, Spelling, Target
 from weblinks.store.connection import rows
-from weblinks.store.models.inventory import LINE, SPELLING
 from weblinks.store.views import spelling_columns
 from weblinks.store.webrefs import LISTED, as_json
 

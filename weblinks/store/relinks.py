@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import orjson
 
-from weblinks.core.targets import WEB
+from weblinks.core.targets import SPELLING, WEB
 from weblinks.store import links, webrefs
 from weblinks.store.connection import rows, transaction, write_many
-from weblinks.store.models.inventory import SPELLING
 from weblinks.store.webrefs import as_json
 
 

@@ -1,5 +1,6 @@
 """Writes a scan. All of it is one transaction: a finished scan replaces the inventory, an unfinished one leaves it."""
 
+from array import array
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import count
@@ -50,7 +51,7 @@ class ScanWriter:
         self._has_same_files = is_same_hosting and {each[:2] for each in gone} == {each[:2] for each in come}
         self._targets: dict[Target, int] = {}
         self._unused: set[int] = set()  # the targets of earlier scans that no page has linked to yet
-        self._readers: dict[int, list[int]] = {}  # our IDs for their targets
+        self._readers: dict[int, array[int]] = {}  # our IDs for their targets
         self._target_ids = count(highest_id("target") + 1)
         self._page_ids = count(highest_id("page") + 1)
 
@@ -83,10 +84,9 @@ class ScanWriter:
 
     def add(self, batch: PageBatch) -> Portion:
         """Gives what was written."""
-        targets = self._add_targets(batch.targets)
-        target_ids = self._readers.setdefault(batch.reader, [THIS_PAGE])
-        # The last stays for the number -1: the page itself.
-        target_ids[-1:-1] = map(self._targets.__getitem__, batch.targets)
+        target_ids = self._readers.setdefault(batch.reader, array("I", [THIS_PAGE]))
+        ids, targets = self._add_targets(batch.targets)
+        target_ids[-1:-1] = array("I", ids)  # the last stays for the number -1: the page itself
         spellings = batch.spellings._replace(targets=picked(target_ids, batch.spellings.targets))
         insert_rows("spelling", ("id", "href", "target_id"), spellings.rows())
         pages, page_rows, uses = [], [], []
@@ -101,16 +101,21 @@ class ScanWriter:
         self._note_uses(pages)
         return Portion(targets, spellings, pages)
 
-    def _add_targets(self, targets: list[Target]) -> list[tuple[int, Target]]:
-        new = [(next(self._target_ids), target) for target in targets if target not in self._targets]
-        self._targets.update((target, number) for number, target in new)
+    def _add_targets(self, targets: list[Target]) -> tuple[list[int], list[tuple[int, Target]]]:
+        """The ID of each, and those that are new to the store."""
+        found, new = [], []
+        for target in targets:
+            if (number := self._targets.get(target)) is None:
+                number = self._targets[target] = next(self._target_ids)
+                new.append((number, target))
+            found.append(number)
         ids = webrefs.register((name for _, (link_type, name) in new if link_type == WEB), "scan")
         insert_rows(
             "target",
             ("id", "link_type", "name", "webref_id"),
             ((number, link_type, name, ids[name] if link_type == WEB else None) for number, (link_type, name) in new),
         )
-        return new
+        return found, new
 
     def _note_uses(self, pages: Sequence[StoredPage]) -> None:
         for page in pages if self._unused else ():

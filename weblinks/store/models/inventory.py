@@ -9,8 +9,6 @@ import peewee
 from weblinks.store.models.base import Table
 from weblinks.store.models.register import Webref
 
-LINE = 1 << 27
-SPELLING = LINE - 1  # a mask: twice as fast as `% LINE`
 # The target of a spelling that leads to whichever page it is in.
 THIS_PAGE = 0
 
@@ -35,7 +33,7 @@ class Page(Table):
     web_count = peewee.IntegerField()
     other_count = peewee.IntegerField()
     problems = peewee.TextField(null=True)  # JSON: those that the page alone shows
-    targets = peewee.TextField()  # JSON: the distinct ones, without the page itself
+    targets = peewee.TextField()  # JSON: each at least once, without the page itself
     anchors = peewee.TextField(null=True)  # JSON: name to line; null when fragments into it cannot be judged
     labels = peewee.TextField(null=True)  # JSON: name to text
     links = peewee.TextField()
