@@ -2,6 +2,8 @@
 
 import posixpath
 import re
+from itertools import takewhile
+from operator import eq
 
 from weblinks.core.urls import decoded_path, encoded_path
 
@@ -24,9 +26,7 @@ def respelt(href: str, asked: str, found: str, folder: str) -> str | None:
     names, wanted = [decoded_path(each) for each in written], asked.split("/")
     is_relative = not host and not path.startswith("/")
     # The names at the end are the href's own. What comes before them leads to `start`, whatever the page's base is.
-    own = 0
-    while own < min(len(names), len(wanted)) and names[-1 - own] == wanted[-1 - own]:
-        own += 1
+    own = shared_end(names, wanted)
     lead, start = written[: len(written) - own], wanted[: len(wanted) - own]
     if not own or (start and not is_relative):
         return None
@@ -44,10 +44,17 @@ def relative_href(folder: str, path: str) -> str:
 
 def _steps(start: list[str], path: str) -> list[str]:
     names = path.split("/")
-    shared = 0
-    while shared < min(len(start), len(names) - 1) and start[shared] == names[shared]:
-        shared += 1
+    shared = _shared_start(start, names[:-1])
     return [".."] * (len(start) - shared) + names[shared:]
+
+
+def _shared_start(one: list[str], other: list[str]) -> int:
+    return sum(takewhile(bool, map(eq, one, other)))
+
+
+def shared_end(one: list[str], other: list[str]) -> int:
+    """How many names at the end are the same."""
+    return _shared_start(one[::-1], other[::-1])
 
 
 def _escaped(name: str, *, is_raw: bool) -> str:

@@ -13,7 +13,7 @@ from urllib.parse import quote, unquote
 
 from weblinks.core.hosting import Hosting
 from weblinks.core.resources import Kind, Problem, Role, role_of
-from weblinks.core.respelling import climbs_out, parts_of, relative_href, respelt
+from weblinks.core.respelling import climbs_out, parts_of, relative_href, respelt, shared_end
 from weblinks.core.urls import decoded_path, web_url
 
 # Top-level domains that are seldom also a file's extension.
@@ -111,16 +111,15 @@ class FileSuggester:
 
     def _elsewhere(self, asked: str) -> str | None:
         """The file of that name whose folders end most like those of `asked`."""
-        wanted = _folded(asked).split("/")[::-1]
+        wanted = _folded(asked).split("/")
         by_likeness = defaultdict(list)
-        namesakes = self._by_name.get(wanted[0], ())
+        namesakes = self._by_name.get(wanted[-1], ())
         for path in namesakes if len(namesakes) <= _NAMESAKES else ():
-            shared = posixpath.commonprefix([wanted, _folded(path).split("/")[::-1]])
-            by_likeness[len(shared)].append(path)
+            by_likeness[shared_end(wanted, _folded(path).split("/"))].append(path)
         likeness = max(by_likeness, default=0)
         best = by_likeness[likeness]
         # Any folder has an index, so that name alone says nothing.
-        is_telling = likeness > 1 or not wanted[0].startswith(("index.", "default."))
+        is_telling = likeness > 1 or not wanted[-1].startswith(("index.", "default."))
         return best[0] if len(best) == 1 and is_telling and self._hosting.serve(best[0]) else None
 
     @cached_property
