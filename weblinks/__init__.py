@@ -1,3 +1,3 @@
 """Link maintenance for large static sites."""
 
-__version__ = "0.1.1"
+__version__ = "0.1.2"
