@@ -18,7 +18,7 @@ from weblinks.core.resources import Resource
 _SMALL_BATCH, _LARGE_BATCH = 1_000_000, 4_000_000  # bytes of HTML
 _PAGE_OVERHEAD = 5_000  # what a page costs besides its size, in bytes of HTML
 _BATCHES_WORTH_A_POOL = 4
-_MAX_WORKERS = 4  # the one process that writes the store keeps up with no more
+_MAX_WORKERS = 4  # each takes 70 MB, and where links are dense the store's one writer keeps up with no more
 _BLOCK = 1024
 
 
