@@ -3,9 +3,8 @@
 import re
 from html import unescape
 from html.entities import html5
-from itertools import takewhile
-from operator import eq
 
+from weblinks.core.affixes import shared_end, shared_start
 from weblinks.core.edits import Edit
 
 # All that an attribute's value does not take from the source as it stands.
@@ -18,13 +17,9 @@ _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 
 def narrowed(start: int, old: str, new: str) -> Edit:
     """The edit that turns `old`, which is at `start`, into `new`, and leaves what they share at both ends."""
-    head = _shared(old, new)
-    tail = _shared(old[head:][::-1], new[head:][::-1])
+    head = shared_start(old, new)
+    tail = shared_end(old[head:], new[head:])
     return Edit(start + head, start + len(old) - tail, new[head : len(new) - tail])
-
-
-def _shared(one: str, other: str) -> int:
-    return sum(takewhile(bool, map(eq, one, other)))
 
 
 def attribute_value(raw: str) -> tuple[str, list[int]]:

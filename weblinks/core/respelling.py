@@ -2,9 +2,8 @@
 
 import posixpath
 import re
-from itertools import takewhile
-from operator import eq
 
+from weblinks.core.affixes import shared_end, shared_start
 from weblinks.core.urls import decoded_path, encoded_path
 
 _PARTS = re.compile(
@@ -44,17 +43,8 @@ def relative_href(folder: str, path: str) -> str:
 
 def _steps(start: list[str], path: str) -> list[str]:
     names = path.split("/")
-    shared = _shared_start(start, names[:-1])
+    shared = shared_start(start, names[:-1])
     return [".."] * (len(start) - shared) + names[shared:]
-
-
-def _shared_start(one: list[str], other: list[str]) -> int:
-    return sum(takewhile(bool, map(eq, one, other)))
-
-
-def shared_end(one: list[str], other: list[str]) -> int:
-    """How many names at the end are the same."""
-    return _shared_start(one[::-1], other[::-1])
 
 
 def _escaped(name: str, *, is_raw: bool) -> str:

@@ -11,9 +11,10 @@ from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from weblinks.core.affixes import shared_end
 from weblinks.core.hosting import Hosting
 from weblinks.core.resources import Kind, Problem, Role, role_of
-from weblinks.core.respelling import climbs_out, parts_of, relative_href, respelt, shared_end
+from weblinks.core.respelling import climbs_out, parts_of, relative_href, respelt
 from weblinks.core.urls import decoded_path, web_url
 
 # Top-level domains that are seldom also a file's extension.
