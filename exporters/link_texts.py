@@ -4,14 +4,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from weblinks.core.errors import Unreadable
-from weblinks.core.formats.table import HTML, MARKDOWN, RST, SHTML, XHTML, format_of
+from weblinks.core.formats.table import TEXT_FORMATS, Role, format_of
 from weblinks.core.site.resources import Problem
 from weblinks.core.urls.whatwg import disk_name
 from weblinks.store.inventory.pages import faulty_link_texts, link_texts_of
 
 # A site with a fault in every page must not be read twice.
 _MOST_BYTES = 5_000_000
-_WEIGHTS = {HTML: 1, SHTML: 1, XHTML: 1, MARKDOWN: 10, RST: 10}  # of a byte, by how slow the format is to read
 
 
 class LinkTexts:
@@ -33,10 +32,10 @@ class LinkTexts:
 
     def _read(self, page: str) -> dict[tuple[int | None, str], str]:
         form = format_of(page)
-        if self._root and self._room > 0 and form in _WEIGHTS:
+        if self._root and self._room > 0 and (form.role is Role.PAGE or form in TEXT_FORMATS):
             with suppress(OSError, Unreadable):
                 file = self._root / disk_name(page)
-                if file.is_file() and (size := file.stat().st_size * _WEIGHTS[form]) <= self._room:
+                if file.is_file() and (size := file.stat().st_size * form.cost) <= self._room:
                     document = form.read(file.read_bytes())
                     self._room -= size
                     places = enumerate(zip(document.lines, document.hrefs, strict=True))

@@ -11,7 +11,7 @@ from weblinks.core.urls.whatwg import encoded_path
 
 # Bytes of entries on one page. The rest of a megabyte is for what surrounds them.
 PAGE_SIZE = 900_000
-_IN_MEMORY = 30_000_000
+_PAGES_IN_MEMORY = 25
 GOES_ON = '<li class="goes-on"><small>This list continues on the next page.</small></li>\n'
 
 
@@ -73,19 +73,23 @@ class SpooledPages:
     def __init__(self, first: str, entries: Iterable[Block], places: dict[int, str] | None = None) -> None:
         """`places` is given the path of the page that has each ID."""
         self.pages: list[ReportPage] = []
-        self._bodies = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
+        self._in_memory: list[str] = []
+        self._on_disk = tempfile.SpooledTemporaryFile(1)  # noqa: SIM115
         for page in _filled(first, entries, PAGE_SIZE):
             if places is not None:
                 places.update(dict.fromkeys(map(int, page.ids), page.path))
-            marshal.dump(page.html, self._bodies)
+            if page.number <= _PAGES_IN_MEMORY:
+                self._in_memory.append(page.html)
+            else:
+                marshal.dump(page.html, self._on_disk)
             self.pages.append(replace(page, parts=[], labels=page.labels[:1] + page.labels[-1:]))
         _counted(self.pages)
 
     def __iter__(self) -> Iterator[ReportPage]:
-        with self._bodies:
-            self._bodies.seek(0)
+        with self._on_disk:
+            self._on_disk.seek(0)
             for page in self.pages:
-                html = marshal.load(self._bodies)
+                html = self._in_memory.pop(0) if self._in_memory else marshal.load(self._on_disk)
                 yield replace(page, parts=[html] if html else [])
 
 

@@ -4,6 +4,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from weblinks.config import Config
+from weblinks.core.memory import no_collections
 from weblinks.core.site.cross_references import PUBLIC_REPORT, REPORT
 from weblinks.exporters.publishing import Destination, Published
 from weblinks.exporters.tester.context import PublicContext, ReportContext
@@ -29,7 +30,7 @@ def write_report(config: Config, *, public: bool | None = None) -> Written:
     if public is None:
         public = PUBLIC_REPORT in held
     replaced = [name for name in held if (name == PUBLIC_REPORT) != public]
-    with snapshot():
+    with snapshot(), no_collections():
         report = PublicContext(config) if public else ReportContext(config)
         files = chain(report_files(report), [owner_file(config.output, config.db)])
         return Written(destination.publish(PUBLIC_REPORT if public else REPORT, files, replaced), replaced)

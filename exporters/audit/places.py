@@ -19,8 +19,8 @@ _LONGEST = 80  # characters of a title or a link's text
 def place_of(problem: Problem) -> str:
     if not problem.line:
         return problem.page
-    place = format_of(problem.page).place
-    return f"{problem.page}:{problem.line}" if place == "line" else f"{problem.page}, {place} {problem.line}"
+    form = format_of(problem.page)
+    return problem.page + (f":{problem.line}" if form.place == "line" else f", {form.place_at(problem.line)}")
 
 
 class Places:

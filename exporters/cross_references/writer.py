@@ -10,7 +10,7 @@ from itertools import chain
 from weblinks.config import Config
 from weblinks.config.cross_references import SECTIONS
 from weblinks.core.errors import UserError
-from weblinks.core.formats.table import Role, place_in
+from weblinks.core.formats.table import Role, format_of
 from weblinks.core.globs import PathGlobs
 from weblinks.core.site.findings import grouped, severities
 from weblinks.core.site.resources import Kind, Problem, is_tester_page
@@ -180,7 +180,7 @@ class CrossReferences:
 
     def _problem_entries(self, problems: list[Problem], up: str) -> Iterator[Block]:
         def place(problem: Problem) -> str:
-            where = place_in(problem.page, problem.line)
+            where = format_of(problem.page).place_at(problem.line)
             return self._cells(problem.page, up) + (where and f"<small>{where}</small>")
 
         for finding in grouped(problems, self._severities, self._attachments) if problems else ():

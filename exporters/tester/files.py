@@ -1,8 +1,9 @@
 """The report as a set of files."""
 
-import json
 from collections.abc import Iterator, Sequence
-from itertools import chain, repeat
+from itertools import chain, islice, repeat
+
+import orjson
 
 from weblinks.core.check.verdicts import State
 from weblinks.core.site.cross_references import MARK
@@ -103,8 +104,10 @@ def _search(lists: _Lists) -> Iterator[File]:
         for w in search.findables(report)
         if w.id in report.summaries
     )
-    rows = (Block(json.dumps(each) + ",\n") for each in chain(webrefs, search.titles(report)))
-    data = SpooledPages(f"{names.STEM}_Data.js", rows)
+    rows = (orjson.dumps(each).decode() + ",\n" for each in chain(webrefs, search.titles(report)))
+    data = SpooledPages(
+        f"{names.STEM}_Data.js", (Block("", some) for some in iter(lambda: list(islice(rows, 200)), []))
+    )
     for part in data:
         yield part.path, f"// {MARK}\n(self.webrefs ??= []).push([\n{part.html}]);\n"
     yield _SCRIPT, render("tester/search.js")

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from enum import Enum, auto
+from enum import StrEnum, auto
 from typing import NamedTuple
 from zlib import crc32
 
@@ -30,7 +30,7 @@ _NEWS = {
 }
 
 
-class Style(Enum):
+class Style(StrEnum):
     LINES = auto()
     PAGES = auto()  # entries, each with the pages that use it
     SOURCES = auto()

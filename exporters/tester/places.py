@@ -1,9 +1,10 @@
 """The places in pages and sources that use something, as HTML. They are too many for a template."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, partial
 
-from weblinks.core.formats.table import place_in
+from weblinks.core.formats.table import format_of
 from weblinks.exporters.templating import text_html
 from weblinks.exporters.tester.context import ReportContext
 from weblinks.store.register.webrefs import Use
@@ -20,13 +21,21 @@ class PlaceHtml:
         self._text = cache(partial(_html, report))
 
     def cells(self, page: str, line: int | None, words: str = "", title: str | None = None) -> str:
-        name, path = self._page(page, title)
-        quoted = f" <q>{self._text(words)}</q>" if words else ""
-        return f"<span>{name}{quoted}</span> <code>{path}</code> <small>{place_in(page, line)}</small>"
+        return _cells(*self._page(page, title), self._text(words), format_of(page).place_at(line))
 
     def of_uses(self, uses: Iterable[Use]) -> list[str]:
         shows, cells = self._report.shows_page, self.cells
         return [f"<li>{cells(page, line, text, title)}\n" for _, page, title, line, _, text in uses if shows(page)]
+
+    def of_every_use(self) -> dict[int, list[str]]:
+        """Returns the rows of each webref. It goes by page, so that what a page's rows share is made once."""
+        rows, html = defaultdict(list), self._text
+        for page, title, links in reporting.links_by_page():
+            if self._report.shows_page(page):
+                (name, path), form = _page_parts(self._report, page, title), format_of(page)
+                for webref_id, line, words in links:
+                    rows[webref_id].append(f"<li>{_cells(name, path, html(words), form.place_at(line))}\n")
+        return rows
 
     def of_tokens(self, tokens: Iterable[Token]) -> list[str]:
         if self._report.public:
@@ -37,6 +46,10 @@ class PlaceHtml:
             f"<small>line {line}</small>\n"
             for _, source, key, line, page in tokens
         ]
+
+
+def _cells(name: str, path: str, words: str, place: str) -> str:
+    return f"<span>{name}{words and f' <q>{words}</q>'}</span> <code>{path}</code> <small>{place}</small>"
 
 
 def _html(report: ReportContext, text: str) -> str:

@@ -5,7 +5,7 @@ There may be a hundred thousand of each part, so they are f-strings, and every t
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from functools import cache
+from itertools import chain
 from typing import TypeVar
 
 from weblinks.core.check.advice import ADVICE, label
@@ -91,7 +91,7 @@ class WebrefHtml:
         # Not caches of methods: those are cycles, which would keep each part of a huge register in memory.
         self._rows: dict[Style, dict[int, list[str]]] = {}
         self._heads: dict[int, str] = {}
-        self._link = cache(link)
+        self._lines: dict[int, str] = {}
 
     def family(self, webref_id: int) -> list[int]:
         """A use of a merged webref is a use of the one that it decodes to."""
@@ -109,8 +109,9 @@ class WebrefHtml:
     def _all_rows(self, style: Style) -> dict[int, list[str]]:
         if style is Style.SOURCES:
             return {key: self.places.of_tokens(found) for key, found in _grouped(read_tokens(self._ids)).items()}
-        uses = reporting.uses_by_page() if len(self.webrefs) == len(self.report.summaries) else read_uses(self._ids)
-        return {key: self.places.of_uses(found) for key, found in _grouped(uses).items()}
+        if len(self.webrefs) == len(self.report.summaries):
+            return self.places.of_every_use()
+        return {key: self.places.of_uses(found) for key, found in _grouped(read_uses(self._ids)).items()}
 
     def badges(self, webref_id: int) -> str:
         webref = self.webrefs[webref_id]
@@ -120,10 +121,12 @@ class WebrefHtml:
         return html
 
     def line(self, webref_id: int) -> str:
-        return (
-            f'<p class="line" id="W{webref_id}">{self._id(webref_id)} '
-            f"{self._link(self.webrefs[webref_id].url)} <span>{self.badges(webref_id)}</span></p>\n"
-        )
+        return f'<p class="line" id="W{webref_id}">{self._id(webref_id)} {self._url_and_badges(webref_id)}</p>\n'
+
+    def _url_and_badges(self, webref_id: int) -> str:
+        if webref_id not in self._lines:
+            self._lines[webref_id] = f"{link(self.webrefs[webref_id].url)} <span>{self.badges(webref_id)}</span>"
+        return self._lines[webref_id]
 
     def pointer(self, webref_id: int) -> str:
         """Returns a line whose URL leads to the webref's entry, with its pages, and not to the outside site."""
@@ -160,7 +163,7 @@ class WebrefHtml:
         if self._most is None:
             if style not in self._rows:
                 self._rows[style] = self._all_rows(style)
-            rows = [row for each in self.family(webref_id) for row in self._rows[style].get(each, ())]
+            rows = [*chain.from_iterable(self._rows[style].get(each, ()) for each in self.family(webref_id))]
             return rows, len(rows)
         rows, total = self.some_rows(webref_id, style, self._most), self.count(webref_id, style)
         more = f'<li><a href="{self.report.href(webref_id)}">and {total - len(rows):,} more</a>'
@@ -174,7 +177,7 @@ class WebrefHtml:
         webref = self.webrefs[webref_id]
         returned = came_back(webref)
         if returned is None:
-            return link(webref.url, None, attributes[0]) if attributes[0] else self._link(webref.url), ""
+            return link(webref.url, None, attributes[0]), ""
         address, hash_mark, fragment = webref.url.partition("#")
         old, new = differences(address[:_LONGEST_SHOWN], returned[:_LONGEST_SHOWN])
         return link(webref.url, [*old, (hash_mark + fragment, False)], attributes[0]), link(
@@ -183,11 +186,13 @@ class WebrefHtml:
 
     def _head(self, webref_id: int) -> str:
         webref = self.webrefs[webref_id]
-        url, returned = self.urls(webref_id)
         own = self._id(webref_id) if self.report.served else f'<span class="id">{webref_id}</span>'
-        html = f"<h2>{own} {url} <span>{self.badges(webref_id)}</span></h2>"
-        if returned:
+        if came_back(webref):
+            url, returned = self.urls(webref_id)
+            html = f"<h2>{own} {url} <span>{self.badges(webref_id)}</span></h2>"
             html += f'<p class="returned"><small>came back as</small> {returned}</p>'
+        else:
+            html = f"<h2>{own} {self._url_and_badges(webref_id)}</h2>"
         html += f'<p class="facts">{self.cause(webref_id)} <span class="quiet">{self.dates(webref_id)}</span>'
         if copy := archived_copy(self.report, webref):
             html += f' <a href="{text_html(copy)}" target="_blank">Archived copy</a>'

@@ -6,7 +6,7 @@ from tests.tester.history import BLOCKED, GONE, record_check
 
 IN_PARTS = weblinks_after(
     "from weblinks.exporters import paging; from weblinks.exporters.tester import files\n"
-    "files._READ_AT_ONCE, paging._IN_MEMORY = 3, 100"
+    "files._READ_AT_ONCE, paging._PAGES_IN_MEMORY = 3, 0"
 )
 
 

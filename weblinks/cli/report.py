@@ -5,6 +5,7 @@ import sys
 import click
 
 from weblinks.cli._options import SharedOptions, announced, with_settings
+from weblinks.core.memory import skip_last_collections
 from weblinks.core.site.cross_references import MANIFEST
 from weblinks.core.text import counted
 from weblinks.store.connection import open_store
@@ -40,3 +41,4 @@ def command(settings: SharedOptions, public: bool, output: str | None) -> None:
             messages.append(f"The folder also holds {listed}. Look before you publish it.")
     print(*messages, sep="\n", file=sys.stderr)
     print(config.output / (ISSUES if public else OVERVIEW))
+    skip_last_collections()

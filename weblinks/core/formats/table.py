@@ -37,6 +37,11 @@ class Format(NamedTuple):
     reader: str | None = None
     patcher: str | None = None
     place: str = "line"  # what the number of a link's place counts
+    cost: int = 1  # of reading a byte, as a multiple of HTML's
+
+    def place_at(self, number: int | None) -> str:
+        """Returns a link's place in words, such as `line 3` or `slide 3`."""
+        return f"{self.place} {number}" if number else ""
 
     def read(self, data: bytes, encoding: str | None = None) -> "Document":
         """Returns the links and anchors in `data`. `encoding` is the one that a server declared."""
@@ -80,10 +85,15 @@ ATTACHMENTS = tuple(
 # These may hold links, but have no reader. They are here so that the summary can count them.
 UNREAD = Format(Role.FILE, (".doc", ".xls", ".ppt", ".pps", ".rtf", ".epub", ".swf", ".php", ".asp", ".aspx", ".jsp"))
 MARKDOWN = Format(
-    Role.FILE, (".md", ".markdown", ".mdx"), (), "texts.markdown:read_markdown", "texts.markdown:patched_markdown"
+    Role.FILE,
+    (".md", ".markdown", ".mdx"),
+    (),
+    "texts.markdown:read_markdown",
+    "texts.markdown:patched_markdown",
+    cost=10,
 )
-RST = Format(Role.FILE, (".rst",), (), "texts.rst:read_rst", "texts.rst:patched_rst")
-NOTEBOOK = Format(Role.FILE, (".ipynb",), (), "texts.notebook:read_notebook")
+RST = Format(Role.FILE, (".rst",), (), "texts.rst:read_rst", "texts.rst:patched_rst", cost=10)
+NOTEBOOK = Format(Role.FILE, (".ipynb",), (), "texts.notebook:read_notebook", cost=10)
 PLAIN_TEXT = Format(Role.FILE, (".txt",), (), "texts.plain:read_plain", "texts.plain:patched_plain")
 TEXT_FORMATS = (MARKDOWN, RST, NOTEBOOK, PLAIN_TEXT)
 UNKNOWN_FORMAT = Format(Role.FILE)
@@ -106,11 +116,6 @@ def format_of_reply(content_type: str) -> Format:
 
 def is_text(path: str) -> bool:
     return format_of(path) in TEXT_FORMATS
-
-
-def place_in(path: str, number: int | None) -> str:
-    """Returns a link's place in words, such as `line 3` or `slide 3`."""
-    return f"{format_of(path).place} {number}" if number else ""
 
 
 def role_of(path: str) -> Role:

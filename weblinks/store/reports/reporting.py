@@ -1,6 +1,6 @@
 """What the tester pages ask of the store."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from sys import intern
 from typing import NamedTuple
@@ -66,11 +66,14 @@ def merges() -> dict[int, list[int]]:
     return {webref_id: orjson.loads(merged) for webref_id, merged in rows(query)}
 
 
-def uses_by_page() -> Iterator[Use]:
-    """Reads every use in the order of an index, which is twice as fast as sorting them by webref."""
-    query = """SELECT t.webref_id, p.path, p.title, l.line, '', l.text FROM page p
-               CROSS JOIN web_link l ON l.page_id = p.id CROSS JOIN target t ON t.id = l.target_id ORDER BY p.path"""
-    return map(Use._make, rows(query))
+def links_by_page() -> Iterator[tuple[str, str, list[tuple[int, int, str]]]]:
+    """Yields each page's path and title, in path order, with the webref, line and text of each of its Web links."""
+    # Joining each link to its target in SQL takes three times as long.
+    webref_of, links = dict(rows("SELECT id, webref_id FROM target WHERE webref_id IS NOT NULL")), defaultdict(list)
+    for page, target, line, text in rows("SELECT page_id, target_id, line, text FROM web_link"):
+        links[page].append((webref_of[target], line, text))
+    for page, path, title in rows("SELECT id, path, title FROM page WHERE web_count ORDER BY path"):
+        yield path, title, links.pop(page, [])
 
 
 def some_uses(ids: Iterable[int], limit: int, offset: int) -> list[Use]:
@@ -106,12 +109,12 @@ def titles() -> Iterator[tuple[int, str, str]]:
 
 def webrefs_of_pages(pages: Iterable[int]) -> Iterator[tuple[int, list[int]]]:
     """Yields each page with the webrefs that it uses, and with those that they are merged into."""
-    ends = dict(rows("SELECT id, merged_into FROM webref WHERE merged_into IS NOT NULL"))
-    query = f"""SELECT l.page_id, json_group_array(t.webref_id) FROM web_link l JOIN target t ON t.id = l.target_id
-                WHERE l.page_id IN {LISTED} GROUP BY 1"""
-    for page, packed in rows(query, as_json(pages)):
-        used = set(orjson.loads(packed)) - {None}
-        yield page, sorted(used.union(ends[each] for each in used & ends.keys()))
+    query = """SELECT t.id, w.id, coalesce(w.merged_into, w.id)
+               FROM webref w CROSS JOIN target t ON t.webref_id = w.id"""
+    webrefs_of = {target: ids for target, *ids in rows(query)}
+    query = f"SELECT page_id, json_group_array(target_id) FROM web_link WHERE page_id IN {LISTED} GROUP BY 1"
+    for page, targets in rows(query, as_json(pages)):
+        yield page, sorted({each for target in orjson.loads(targets) for each in webrefs_of[target]})
 
 
 def searched_columns() -> Iterator[tuple[int, str, str, str, str, str]]:
