@@ -17,6 +17,12 @@ async def download(crawler: Crawler, request: Request) -> Response:
     return result
 
 
+def unwrapped_handler(crawler: Crawler, scheme: str) -> object:
+    """Returns the scheme's download handler, or None if a middleware stands before it."""
+    downloader = crawler.engine.downloader
+    return None if downloader.middleware.middlewares else downloader.handlers._get_handler(scheme)
+
+
 class PipelineRunner:
     """Calls the hooks of one item pipeline as Scrapy would, whether or not they are async."""
 

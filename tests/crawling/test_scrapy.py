@@ -92,6 +92,7 @@ def test_the_internals_that_we_use_are_where_they_were():
         "request",
     ]
     assert inspect.iscoroutinefunction(DownloadHandlers.download_request_async)
+    assert list(inspect.signature(DownloadHandlers._get_handler).parameters)[1:] == ["handler_id"]
     for hook in ("open_spider_async", "process_item_async", "close_spider_async"):
         assert inspect.iscoroutinefunction(getattr(scrapy_internals.ItemPipelineManager, hook))
     assert scrapy_internals.argument_parser("", "").parse_known_args(["-:csv"])[1] == ["-:csv"]

@@ -104,3 +104,11 @@ def test_a_host_that_shuts_us_out_is_not_dead(project, web):
 
     host = web.add(once)
     assert check(project, web, [host.url("/a"), host.url("/b")]) == ["", "Server Error"]
+
+
+def test_a_host_that_is_a_small_part_of_the_run_gets_one_connection(project, web):
+    small = [web.add(FILE) for _ in range(20)]
+    urls = [host.url(path) for host in small for path in ("/a.pdf", *(f"/{n}" for n in range(9)))]
+    check(project, web, urls, "page_connections = 4\nhost_interval = 0")
+    assert sorted(host.connections for host in small)[len(small) // 2] == 1
+    assert sum(host.requests[-1].path == "/a.pdf" for host in small) > len(small) // 2  # it has not run ahead

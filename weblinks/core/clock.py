@@ -12,7 +12,7 @@ def milliseconds(moment: datetime) -> int:
 
 
 def stamp(moment: datetime) -> str:
-    return moment.astimezone(UTC).strftime("%Y-%m-%d %H:%M:%S")
+    return moment.astimezone(UTC).isoformat(" ", "seconds")[:19]
 
 
 def moment_of(text: str) -> datetime:

@@ -77,6 +77,7 @@ class CheckrefsSpider(WeblinksSpider):
             loaded = answered_itself and not each.failing
             left_over = stopped_at is not None and (each.checked_at or "") < stopped_at
             self._run.add(each.id, each.url, known_to_fail=known_to_fail, loaded_before=loaded, urgent=left_over)
+        pasts.read_ahead(self._run.webref_ids())
         self._run.choose_witnesses(filterfalse(ignoring.covers, selection.last_answered()))
 
     @property

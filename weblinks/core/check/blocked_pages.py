@@ -136,7 +136,7 @@ _CHALLENGES: dict[str, Callable[[FetchedPage, Reply], bool]] = {
 
 def is_challenge(reply: Reply) -> bool:
     """Tells whether the server wants proof of a person or a browser, whatever status it gave."""
-    if any(name in reply.headers for name in _CHALLENGE_HEADERS):
+    if not reply.headers.keys().isdisjoint(_CHALLENGE_HEADERS):
         return True
     page = reply.page
     if page is None:

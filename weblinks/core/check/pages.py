@@ -125,9 +125,12 @@ class FetchedPage:
     def __init__(self, body: bytes, content_type: str = "text/html") -> None:
         self.body = body
         self._content_type = content_type
-        self._lowered = body.lower()
         # What the rules for challenges have found, by the reply's status and by whether it was complete.
         self.is_challenge: dict[tuple[int | None, bool], bool] = {}
+
+    @cached_property
+    def _lowered(self) -> bytes:
+        return self.body.lower()
 
     def mentions(self, *markers: bytes) -> bool:
         """Tells whether the source has any of these, which are in lower case."""

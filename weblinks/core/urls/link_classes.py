@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from enum import IntEnum
+from functools import lru_cache
 
 from weblinks.core.urls.parts import url_parts
 
@@ -20,6 +21,7 @@ class LinkClass(IntEnum):
     FTP = 3
 
 
+@lru_cache(maxsize=512)
 def extension_of(url: str) -> str:
     _, dot, extension = url_parts(url).path.rpartition("/")[2].partition(";")[0].rpartition(".")
     return extension.lower() if dot else ""

@@ -13,12 +13,15 @@ from scrapy.crawler import AsyncCrawlerProcess
 from weblinks import project
 from weblinks.config import SETTING_PREFIX, Config
 from weblinks.core.errors import UserError, unknown
+from weblinks.core.memory import skip_last_collections
 from weblinks.crawling.runner import crawl, spider_named
 from weblinks.crawling.scrapy_settings import stock_keys
 from weblinks.exits import failures_as_exits
 from weblinks.exporters.terminal import say
 from weblinks.notifying import notifying
 from weblinks.spiders.base import WeblinksSpider
+
+_COMPONENTS = ("ITEM_PIPELINES", "EXTENSIONS", "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES")
 
 
 class Command(stock.Command):
@@ -88,6 +91,8 @@ class Command(stock.Command):
             if tests_restricted:
                 self._test_restricted_links(config)
         print(f"Next: {outcome.spider.next_step()}", file=sys.stderr)
+        if not config.plugins and not any(map(self.settings.getdict, _COMPONENTS)):
+            skip_last_collections()
 
     def _test_restricted_links(self, config: Config) -> None:
         """They are webrefs by now. The feed is the site's, and keeps its links."""

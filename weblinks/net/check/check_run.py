@@ -3,7 +3,7 @@
 import asyncio
 import itertools
 import time
-from collections.abc import AsyncGenerator, Iterable
+from collections.abc import AsyncGenerator, Iterable, Iterator
 from contextlib import aclosing
 
 from weblinks.core.check import outages
@@ -53,6 +53,10 @@ class CheckRun:
         else:
             self._first[address] = (webref_id, url)
             self._client.scheduler.add(address, urgent=urgent)
+
+    def webref_ids(self) -> Iterator[int]:
+        """Yields the first webref of each URL that is yet to be checked."""
+        return (webref_id for webref_id, _ in self._first.values())
 
     def choose_witnesses(self, answered: Iterable[str]) -> None:
         """Keeps a few URLs that loaded last time, which can show whether the network works."""

@@ -9,7 +9,6 @@ from typing import Any
 
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.http import Response
 
 from weblinks.config import Config
 from weblinks.core.check.blocked_pages import is_challenge
@@ -22,9 +21,10 @@ from weblinks.core.urls.passwords import without_password
 from weblinks.net.transport.environment import Proxies, tls_context
 from weblinks.net.transport.failures import REQUEST_ERRORS, failure_of
 from weblinks.net.transport.hosts import Host
+from weblinks.net.transport.http import Answered, Asked, HttpHandler
 from weblinks.net.transport.identity import Identity
 from weblinks.net.transport.scheduler import Scheduler
-from weblinks.scrapy_internals import download
+from weblinks.scrapy_internals import download, unwrapped_handler
 
 logger = logging.getLogger(__name__)
 
@@ -75,6 +75,8 @@ class Client:
     def connect(self, crawler: Crawler) -> None:
         """Call it in a spider's `start`, before the first request."""
         self._crawler = crawler
+        handlers = {scheme: unwrapped_handler(crawler, scheme) for scheme in ("http", "https")}
+        self._direct = {scheme: each for scheme, each in handlers.items() if type(each) is HttpHandler}
 
     async def ask(self, attempt: Attempt) -> Reply:
         host = url_parts(attempt.url).host
@@ -112,10 +114,9 @@ class Client:
         is_head = attempt.method == "HEAD"
         timeout = (host.keys.timeout or self._config.timeout) * self._patience / (2 if is_head else 1)
         meta = {"download_timeout": timeout, "verbatim_url": True, **attempt.meta}
-        request = Request(attempt.url, method=attempt.method, headers=attempt.headers, meta=meta, dont_filter=True)
         began = time.monotonic()
         try:
-            reply = _reply_of(await download(self._crawler, request))
+            reply = _reply_of(await self._send(Asked(attempt.url, attempt.method, attempt.headers or {}, meta)))
         except REQUEST_ERRORS as error:
             reply = Reply(failure=failure_of(error))
         if attempt.known and attempt.known.is_body_of(reply):
@@ -137,19 +138,26 @@ class Client:
             host.accepted()
         return reply
 
+    async def _send(self, asked: Asked) -> Answered:
+        if handler := self._direct.get(url_parts(asked.url).scheme):
+            return await handler.answer(asked)
+        url, method, headers, meta = asked
+        request = Request(url, method=method, headers=headers, meta=dict(meta), dont_filter=True)
+        return Answered.of(await download(self._crawler, request))
 
-def _reply_of(response: Response) -> Reply:
+
+def _reply_of(answered: Answered) -> Reply:
     headers: dict[str, str] = {}
     cookies: tuple[str, ...] = ()
-    for raw_name, values in response.headers.items():
+    for raw_name, value in answered.headers:
         name = raw_name.decode("latin-1").lower()
         if name == "set-cookie":
-            cookies = tuple(value.decode(errors="replace") for value in values)
+            cookies += (value.decode(errors="replace"),)
+        elif name not in headers:
+            headers[name] = value.decode("latin-1")
         elif name == "vary":
-            headers[name] = b", ".join(values).decode("latin-1")
-        elif values:
-            headers[name] = values[0].decode("latin-1")
-    body, kind = response.body, headers.get("content-type", "")
+            headers[name] += ", " + value.decode("latin-1")
+    body, kind = answered.body, headers.get("content-type", "")
     is_page = body and is_html(kind) and (kind or body.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"))
     page = FetchedPage(body, kind) if is_page else None
-    return Reply(response.status, None, headers, cookies, body, "partial" not in response.flags, page)
+    return Reply(answered.status, None, headers, cookies, body, answered.is_whole, page)

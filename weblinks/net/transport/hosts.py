@@ -12,6 +12,7 @@ from weblinks.core.check.site_rules import INTERVALS
 
 _UNNAMED = HostKeys()
 _URLS_PER_CONNECTION = 5  # a TLS handshake costs about as much as that many requests
+_MOST_URLS_PER_CONNECTION = 100
 _SLOW = 1.0  # seconds without an answer, after which another connection is worth its cost
 _STRIKES, _STRIKES_AFTER_ANSWER = 4, 12
 _REFUSAL_GRACE = 3.0  # seconds that a restarting server may refuse connections
@@ -73,9 +74,14 @@ class Host:
     def hopeless(self, origin: str) -> Failure | None:
         return self.closed or self.health(origin).given_up
 
-    def next_start(self) -> float:
-        """Returns the earliest time for another request, given a free connection."""
-        frugal = self.busy > (self.queued + self.busy) // _URLS_PER_CONNECTION
+    def next_start(self, rounds: int) -> float:
+        """Returns the earliest time for another request, given a free connection.
+
+        The whole run needs at least `rounds` more requests on each connection. A host that will be done well before
+        then gains nothing from a further one.
+        """
+        worth = min(max(rounds // 2, _URLS_PER_CONNECTION), _MOST_URLS_PER_CONNECTION)
+        frugal = self.busy > (self.queued + self.busy) // worth
         return max(self.paused_until, self._last_start + max(self.interval, _SLOW if frugal else 0))
 
     def start(self, moment: float) -> None:

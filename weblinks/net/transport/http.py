@@ -4,6 +4,8 @@ import asyncio
 import ssl
 from base64 import b64encode
 from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Self
 from urllib.parse import unquote_to_bytes
 
 import aiohttp
@@ -33,6 +35,27 @@ _LONGEST_HEADER, _MOST_HEADERS = 256 * 1024, 1_000
 _OPEN_HOSTS = 160  # with more, idle connections would use up the process's file handles
 
 
+class Asked(NamedTuple):
+    """What a Scrapy request holds. Making one of those, and a response, would take a fifteenth of a check."""
+
+    url: str
+    method: str
+    headers: Mapping[str, str]
+    meta: Mapping[str, Any]
+
+
+class Answered(NamedTuple):
+    status: int
+    headers: Sequence[tuple[bytes, bytes]]
+    body: bytes = b""
+    is_whole: bool = False
+
+    @classmethod
+    def of(cls, response: Response) -> Self:
+        headers = [(name, value) for name, values in response.headers.items() for value in values]
+        return cls(response.status, headers, response.body, "partial" not in response.flags)
+
+
 class HttpHandler(BaseDownloadHandler):
     """Each host has a session, so that its connections can be closed together."""
 
@@ -51,6 +74,15 @@ class HttpHandler(BaseDownloadHandler):
         self._particular: set[str] = set()  # origins that refused the quick handshake
 
     async def download_request(self, request: Request) -> Response:
+        given = {
+            name.decode().title(): b", ".join(values).decode(errors="replace")
+            for name, values in request.headers.items()
+            if values
+        }
+        status, headers, body, is_whole = await self.answer(Asked(request.url, request.method, given, request.meta))
+        return Response(request.url, status, headers, body, None if is_whole else ["partial"])
+
+    async def answer(self, request: Asked) -> Answered:
         address = url_parts(request.url)
         deadline = asyncio.get_running_loop().time() + request.meta.get("download_timeout", 20)
         proxy = request.meta.get("proxy") or self._proxies.to(address.scheme, address.host)
@@ -73,16 +105,14 @@ class HttpHandler(BaseDownloadHandler):
                 head = await ask_for_head(address, self._headers_for(request), guard) if direct else None
             if head is None:
                 raise
-            return Response(request.url, *head, flags=["partial"])
+            return Answered(*head)
         finally:
             self._in_use[key] -= 1
             await self._close_oldest()
         headers = [each for each in reply.raw_headers if each[0].lower() != b"content-encoding"]
-        return Response(request.url, reply.status, headers, body, None if whole else ["partial"])
+        return Answered(reply.status, headers, body, whole)
 
-    async def _send(
-        self, session: aiohttp.ClientSession, request: Request, proxy: str | None
-    ) -> aiohttp.ClientResponse:
+    async def _send(self, session: aiohttp.ClientSession, request: Asked, proxy: str | None) -> aiohttp.ClientResponse:
         address = url_parts(request.url)
         if address.scheme == "https" and has_slow_handshake() and address.origin not in self._particular:
             try:
@@ -94,7 +124,7 @@ class HttpHandler(BaseDownloadHandler):
         return await self._request(session, request, proxy, tls_context())
 
     async def _request(
-        self, session: aiohttp.ClientSession, request: Request, proxy: str | None, tls: ssl.SSLContext
+        self, session: aiohttp.ClientSession, request: Asked, proxy: str | None, tls: ssl.SSLContext
     ) -> aiohttp.ClientResponse:
         try:
             return await session.request(
@@ -114,7 +144,7 @@ class HttpHandler(BaseDownloadHandler):
                 raise
             raise aiohttp.InvalidURL(request.url) from error
 
-    def _headers_for(self, request: Request) -> dict[str, str]:
+    def _headers_for(self, request: Asked) -> dict[str, str]:
         """A named host's secrets are added only here, where no redirect, middleware or log can carry them off."""
         address, headers = (
             url_parts(request.url),
@@ -126,10 +156,8 @@ class HttpHandler(BaseDownloadHandler):
         named = self._named.get(address.host)
         if named and self._trust.may_log_in(named, request.url, request.meta.get("via", ())):
             headers |= credentials_of(named)
-        for name, values in request.headers.items():
-            if values:
-                title, value = name.decode().title(), b", ".join(values).decode(errors="replace")
-                headers[title] = _joined(headers[title], value) if title == "Cookie" and title in headers else value
+        for name, value in request.headers.items():
+            headers[name] = _joined(headers[name], value) if name == "Cookie" and name in headers else value
         return headers
 
     def _session(self, guard: Guard, *, proxied: bool) -> aiohttp.ClientSession:

@@ -6,6 +6,7 @@ A queued URL is just a string. Its job becomes a task only when its first reques
 import asyncio
 import heapq
 import itertools
+import math
 import time
 from collections import deque
 from collections.abc import Callable, Coroutine
@@ -39,7 +40,7 @@ class _Lane:
     urgent: int = 0  # how many at the head of the backlog go before other hosts
     busy: int = 0
     listed: bool = False
-    timer: asyncio.TimerHandle | None = None
+    due: float = math.inf  # when a timer will offer it again
 
 
 @dataclass(slots=True)
@@ -188,18 +189,24 @@ class Scheduler:
         if not lane.waiting and len(self._tasks) >= _MOST_JOBS:
             self._stalled.add(lane)
             return None
-        if lane.timer:
-            lane.timer.cancel()
-            lane.timer = None
+        if _waits_for_pages(lane):
+            return None
         now = time.monotonic()
         # What will not be sent needs no pacing.
         if host.closed or (not lane.waiting and host.hopeless(url_parts(lane.backlog[0]).origin)):
             return now
-        start = host.next_start()
+        start = host.next_start(self._unfinished // self._config.page_connections)
         if (wait := start - now - min(_LEAD, host.interval / 2)) > 0.001:
-            lane.timer = asyncio.get_running_loop().call_later(wait, self._offer, lane)
+            if now + wait < lane.due:  # a timer that comes too early does no harm, and is cheaper than a new one
+                lane.due = now + wait
+                asyncio.get_running_loop().call_later(wait, self._offer_when_due, lane, lane.due)
             return None
         return max(start, now)
+
+    def _offer_when_due(self, lane: _Lane, due: float) -> None:
+        if lane.due == due:
+            lane.due = math.inf
+            self._offer(lane)
 
     def _wake(self) -> None:
         if not self._dispatch_due:
@@ -246,3 +253,10 @@ class Scheduler:
                 self._done.set_exception(error)
             elif not self._unfinished:
                 self._done.set_result(None)
+
+
+def _waits_for_pages(lane: _Lane) -> bool:
+    """A host's pages go before its files, which have more room and would run ahead, on a connection of their own."""
+    if lane.link_class is not LinkClass.STATIC or lane.waiting or lane.urgent:
+        return False
+    return any(each.listed and each.link_class is LinkClass.PAGE for each in lane.siblings)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
+from itertools import islice
+from typing import Any
 
 import orjson
 
@@ -16,6 +18,7 @@ from weblinks.store.connection import LISTED, as_json, rows, transaction, write_
 
 _READ_AFRESH = timedelta(days=90)
 _HONEST_FOR = timedelta(weeks=4)
+_MOST_AHEAD = 20_000
 _MEMORY = f"{TITLE}, CASE WHEN {IS_ACCEPTED} THEN m.new_signature ELSE m.signature END"
 
 
@@ -26,24 +29,33 @@ def read_memories(webref_ids: Iterable[int]) -> dict[int, Memory]:
 
 
 class PastReader:
-    """Reads one webref's past at a time, since the memories of a million would take a gigabyte."""
+    """Reads the pasts of webrefs. Only some are read ahead, since those of a million would take a gigabyte."""
 
     _QUERY = f"""
-        SELECT w.state, w.issue, w.detail, w.status, w.returned_url, w.chain, w.permanent, {_MEMORY}, {IS_ACCEPTED},
-               m.is_own, m.read_at BETWEEN ?2 AND datetime('now', '+1 day')
+        SELECT w.id, w.state, w.issue, w.detail, w.status, w.returned_url, w.chain, w.permanent,
+               {_MEMORY}, {IS_ACCEPTED}, m.is_own,
+               m.read_at BETWEEN ?2 AND datetime('now', '+1 day')
                    AND NOT EXISTS (SELECT 1 FROM browser_opinion o WHERE o.webref_id = w.id AND o.url = w.url),
                m.etag, m.last_modified, m.checksum
-        FROM webref w LEFT JOIN {MEMORY_OF_WEBREF} WHERE w.id = ?1"""
+        FROM webref w LEFT JOIN {MEMORY_OF_WEBREF} WHERE w.id IN (SELECT value FROM json_each(?1))"""
 
     def __init__(self, now: datetime, *, afresh: bool) -> None:
         """With `afresh`, every page is due to be read."""
         self._afresh, self._fresh_since = afresh, clock.stamp(now - _READ_AFRESH)
+        self._ahead: dict[int, tuple[Any, ...]] = {}
+
+    def read_ahead(self, webref_ids: Iterable[int]) -> None:
+        """One query is much quicker than many. An acceptance may yet be undone, so that is read in its turn."""
+        ids = as_json(islice(webref_ids, _MOST_AHEAD))
+        found = rows(f"{self._QUERY} AND NOT {IS_ACCEPTED}", ids, self._fresh_since)
+        self._ahead = {row[0]: row for row in found}
 
     def read(self, webref_id: int) -> Past:
-        row = rows(self._QUERY, webref_id, self._fresh_since).fetchone()
+        row = self._ahead.pop(webref_id, None) or rows(self._QUERY, as_json([webref_id]), self._fresh_since).fetchone()
         if row is None:  # an undo may remove a webref during a check
             return Past(True, None, None, False)
-        state, issue, detail, status, returned_url, hops, permanent, title, packed, accepted, own, fresh, *marks = row
+        _, state, issue, detail, status, returned_url, hops, permanent, *remembered = row
+        title, packed, accepted, own, fresh, *marks = remembered
         chain = tuple(map(tuple, orjson.loads(hops))) if hops else ()
         passed = None
         if state in (State.OK, State.MOVED):

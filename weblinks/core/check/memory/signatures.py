@@ -43,9 +43,9 @@ class Signature(NamedTuple):
 
     @classmethod
     def unpack(cls, packed: bytes) -> Self:
-        length, *sizes = _SIZES.unpack_from(packed)
-        hashes = iter(struct.unpack_from(_layout(*sizes), packed, _SIZES.size))
-        return cls(length, *(tuple(islice(hashes, size)) for size in sizes))
+        length, keywords, phrases, numbers = _SIZES.unpack_from(packed)
+        hashes = struct.unpack_from(_layout(keywords, phrases, numbers), packed, _SIZES.size)
+        return cls(length, hashes[:keywords], hashes[keywords : keywords + phrases], hashes[keywords + phrases :])
 
 
 def _layout(keywords: int, phrases: int, numbers: int) -> str:
