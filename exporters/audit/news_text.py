@@ -11,6 +11,7 @@ from weblinks.exporters.audit.counts import outside_counts
 from weblinks.exporters.audit.findings import gather_findings
 from weblinks.exporters.audit.findings_text import entry_lines
 from weblinks.exporters.audit.places import Places
+from weblinks.exporters.audit.source_places import SourcePlaces
 from weblinks.store.register import webrefs
 from weblinks.store.reports.changes import Changes
 
@@ -33,7 +34,7 @@ def new_faults(config: Config, changes: Changes) -> list[Finding]:
 
 def news_lines(faults: Sequence[Finding], config: Config) -> Iterator[str]:
     places = Places(config.root)
-    for fault in faults[:_FAULTS_SHOWN]:
+    for fault in map(SourcePlaces(config, config.plugin_folder).moved, faults[:_FAULTS_SHOWN]):
         yield from (*entry_lines(fault, places, lambda text, _: text, everything=False), "")
     if (more := len(faults) - _FAULTS_SHOWN) > 0:
         yield from (f"The report has {more:,} more.", "")

@@ -23,6 +23,9 @@ class PlaceHtml:
     def cells(self, page: str, line: int | None, words: str = "", title: str | None = None) -> str:
         return _cells(*self._page(page, title), self._text(words), format_of(page).place_at(line))
 
+    def source_cells(self, file: str, line: int | None) -> str:
+        return _cells("", self._text(file), "", format_of(file).place_at(line))
+
     def of_uses(self, uses: Iterable[Use]) -> list[str]:
         shows, cells = self._report.shows_page, self.cells
         return [f"<li>{cells(page, line, text, title)}\n" for _, page, title, line, _, text in uses if shows(page)]

@@ -1,10 +1,12 @@
 """The site's own problems, as the overview lists them."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property, partial
 
 from weblinks.core.site.findings import Finding
 from weblinks.core.site.resources import Problem
 from weblinks.exporters.audit.findings import gather_findings
+from weblinks.exporters.audit.source_places import SourcePlaces
 from weblinks.exporters.blocks import ProblemBlocks, badge, count_left_out, left_out_text
 from weblinks.exporters.paging import Block, ReportPage
 from weblinks.exporters.tester.context import OVERVIEW, ReportContext
@@ -30,10 +32,17 @@ class ProblemHtml:
     def entries(self, findings: Iterable[Finding], most: int | None = None) -> Iterator[Block]:
         """With `most`, each has no more places than that."""
         for finding in findings:
-            yield self.blocks.block(finding, self._place, badge("New") if self._is_new(finding) else "", most)
+            place = partial(self._place, {each.page for each in finding.problems})
+            mark = badge("New") if self._is_new(finding) else ""
+            yield self.blocks.block(self._sources.moved(finding), place, mark, most)
 
-    def _place(self, problem: Problem) -> str:
-        return self._places.cells(problem.page, problem.line)
+    @cached_property
+    def _sources(self) -> SourcePlaces:
+        return SourcePlaces(self._report.config, self._report.config.plugin_folder, quick=True)
+
+    def _place(self, pages: set[str], problem: Problem) -> str:
+        cells = self._places.cells if problem.page in pages else self._places.source_cells
+        return cells(problem.page, problem.line)
 
     def page(self, page: ReportPage) -> str:
         scanned_at = source_map.scanned_at()

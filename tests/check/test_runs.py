@@ -8,7 +8,7 @@ import time
 import pytest
 
 from tests.check.running import CHECKREFS, check, checkrefs, issues, register, resolving
-from tests.support.systems import needs_signals
+from tests.support.systems import needs_shutdown, needs_signals
 from tests.support.web import GONE, OK, Reply, redirect, silence
 from weblinks.core.check.outages import DOWN, OutageWatch
 
@@ -131,6 +131,7 @@ def test_a_run_of_failing_links_first_tries_hosts_that_answered(project, web):
     assert project.column("SELECT max(broken_count) FROM webref") == [2]
 
 
+@needs_shutdown
 def test_an_outage_that_begins_during_a_run_is_not_recorded(project, web):
     def last_words(request):
         for host in living:

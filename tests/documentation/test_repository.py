@@ -35,6 +35,17 @@ def test_what_git_ignores_is_not_read_even_without_a_repository(repository):
     assert repository.found("audit", ".") == [("a.md", 1, "gone.md")]
 
 
+@pytest.mark.parametrize("is_in_git", [True, False])
+def test_a_repository_within_the_folder_ignores_its_own_files(repository, is_in_git):
+    broken = "[a](gone.md)"
+    repository.put({"inner/.gitignore": "made/", "inner/a.md": broken, "inner/made/a.md": broken, "made/a.md": broken})
+    repository.git("init", "inner")
+    if not is_in_git:
+        shutil.rmtree(repository.folder / ".git")
+        (repository.folder / ".gitignore").unlink()
+    assert [page for page, *_ in repository.found("audit", ".")] == ["inner/a.md", "made/a.md"]
+
+
 def test_a_template_among_the_texts_does_not_make_a_site(repository):
     repository.put(
         {f"docs/{name}.md": "" for name in "bcde"} | {"docs/a.md": "[b](b.html)", "docs/theme/main.html": ""}

@@ -1,5 +1,7 @@
 """What a folder tells its server: includes, indexes, redirects and symlinks."""
 
+import sys
+
 import pytest
 
 from tests.support.project import links_to
@@ -82,8 +84,9 @@ def test_a_page_with_a_huge_base_is_refused(project):
 
 
 def test_a_name_that_a_browser_reads_otherwise(project):
-    home = "<meta charset=utf-8>" + links_to("C#.html#top", "why?.html", "a\u200b.html")
-    project.write({"index.html": home, **dict.fromkeys(("C#.html", "why?.html", "a.html"), links_to("/"))})
+    asking = {} if sys.platform == "win32" else {"why?.html": "why%3F.html"}  # Windows has no such name
+    home = "<meta charset=utf-8>" + links_to("C#.html#top", *asking, "a\u200b.html")
+    project.write({"index.html": home, **dict.fromkeys(("C#.html", *asking, "a.html"), links_to("/"))})
     assert "missing file a\\u200b.html" in project.run("audit", "site", status=1).stdout
     suggested = project.column("SELECT suggestion FROM problems WHERE kind = 'missing_file' ORDER BY line")
-    assert suggested == ["C%23.html#top", "why%3F.html", "a.html"]
+    assert suggested == ["C%23.html#top", *asking.values(), "a.html"]

@@ -6,6 +6,7 @@ import gzip
 
 import pytest
 
+from tests.check.running import resolving
 from tests.relocation.sites import Article, edited, prose, publish, served, sitemap
 from tests.support.project import Project
 from tests.support.web import GONE, NETWORK, Reply, Web, redirect, titled
@@ -51,9 +52,9 @@ def test_pages_are_remembered_found_mended_and_the_mend_undone(project, web):
     assert "its title is the title of the old page" in done.stdout
     assert "But it has no anchor #gone." in done.stdout
     assert "3 found for sure, 0 possibly, 1 not found" in done.stderr
-    assert any(new[old[0]] in each.read_text() for each in project.report.glob("*.htm"))
+    assert any(new[old[0]] in each.read_text("utf-8") for each in project.report.glob("*.htm"))
     project.run("report", "--public", "--output", "public")
-    assert not any("/b/gates" in each.read_text() for each in (project.folder / "public").glob("*.htm"))
+    assert not any("/b/gates" in each.read_text("utf-8") for each in (project.folder / "public").glob("*.htm"))
 
     page = project.site / "index.html"
     before = page.read_text()
@@ -203,3 +204,23 @@ def test_a_run_that_is_out_of_time_keeps_its_finds_and_the_next_goes_on(project,
     host.routes["/new/canal-tunnels"] = served(TUNNELS)
     assert "Looking for 1 page" in project.run("relocate").stderr
     assert len(found(project, "sure")) == 2
+
+
+def test_only_the_chosen_links_are_sought_and_an_id_is_sought_again(project, web):
+    host = web.add({})
+    publish(host, {"/new/lock-gates.htm": GATES, "/new/canal-tunnels.htm": TUNNELS})
+    gates, tunnels = host.url("/old/lock-gates.htm"), host.url("/old/canal-tunnels.htm")
+    prepare_dead(project, {gates: "Lock gates", tunnels: "Canal tunnels"})
+    project.run("relocate", "--match", "TUNNEL")
+    assert found(project) == {tunnels: host.url("/new/canal-tunnels.htm")}
+    publish(host, {"/new/lock-gates.htm": GATES, "/newer/canal-tunnels.htm": TUNNELS})
+    project.run("relocate", "--id", tunnels)
+    assert found(project) == {tunnels: host.url("/newer/canal-tunnels.htm")}
+
+
+def test_a_site_that_gave_up_its_www_is_found_without_it(project, web):
+    host = web.add({"/lock-gates.htm": served(GATES)})
+    old, new = (f"http://{name}:{host.port}/lock-gates.htm" for name in ("www.canals.test", "canals.test"))
+    prepare_dead(project, {old: "Lock gates"})
+    project.run("relocate", program=resolving({"canals.test": [host.ip]}))
+    assert found(project) == {old: new}

@@ -43,7 +43,7 @@ def test_every_byte_outside_a_url_is_kept_and_undo_restores_the_rest(project):
 
 def test_the_encoding_is_asked_for_only_when_a_url_needs_it(project):
     notes = write_notes(project, {"a.txt": f"\n“{A}café”".encode("cp1252")})
-    assert "notes/a.txt:2" in project.run("encode", "notes", "--write", status=2).stderr
+    assert f"notes{os.sep}a.txt:2" in project.run("encode", "notes", "--write", status=2).stderr
     assert not project.db.exists()
     project.run("encode", "notes", "--write", "--encoding", "windows-1252")
     assert snapshot(notes) == {"a.txt": b"\n\x93+W1W+\x94"}
@@ -53,7 +53,8 @@ def test_the_encoding_is_asked_for_only_when_a_url_needs_it(project):
 def test_an_id_that_the_sources_already_use_is_not_given_out(project):
     notes = write_notes(project, {"a.txt": A, "b.txt": "x\n+W01W+"})
     before = snapshot(notes)
-    assert "notes/b.txt:2 already has +W1W+" in project.run("encode", "notes", "--write", status=2).stderr
+    error = project.run("encode", "notes", "--write", status=2).stderr
+    assert f"notes{os.sep}b.txt:2 already has +W1W+" in error
     project.configure('sources = ["notes/*.txt"]')
     assert "wrong store" in project.run("encode", "notes/a.txt", "--write", status=2).stderr
     assert "wrong store" in project.run("encode", "-", input=f"+W1W+ {A}", status=2).stderr
@@ -132,7 +133,7 @@ def test_decode_mirrors_the_sources_in_a_folder_and_never_over_them(project):
     ("arguments", "message"),
     [
         ((), "There are no sources"),
-        (("notes/*.md",), "No file matches notes/*.md"),
+        (("notes/*.md",), f"No file matches notes{os.sep}*.md"),
         (("notes/a.csv",), "--column"),
         (("notes/wide.txt",), "--encoding utf-16"),
         (("notes/cut.txt",), "cut short"),

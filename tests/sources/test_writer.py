@@ -1,5 +1,6 @@
 import dataclasses
 import itertools
+import os
 import sys
 
 import pytest
@@ -80,7 +81,7 @@ def test_undo_names_an_edited_file_and_can_finish_later(project):
     notes = write_notes(project, dict.fromkeys(("a.txt", "b.txt", "c.txt"), A))
     project.run("encode", "notes", "--write")
     write_notes(project, {"b.txt": "mine", "c.txt": "mine"})
-    assert "notes/b.txt was edited" in project.run("undo", status=2).stderr
+    assert f"notes{os.sep}b.txt was edited" in project.run("undo", status=2).stderr
     assert snapshot(notes) == {"a.txt": A.encode(), "b.txt": b"mine", "c.txt": b"mine"}
     write_notes(project, {"a.txt": "later", "b.txt": "+W1W+"})
     assert "a.txt" not in project.run("undo", "--skip-edited").stderr

@@ -39,7 +39,7 @@ class Project:
         write_files(self.site, files)
 
     def configure(self, toml):
-        (self.folder / "weblinks.toml").write_text(toml, encoding="utf-8")
+        (self.folder / "weblinks.toml").write_bytes(toml.encode())
 
     def run(self, *arguments, status=0, cwd=None, env=None, input=None, program=WEBLINKS):
         """Run `weblinks`, and require that exit status unless it is None."""

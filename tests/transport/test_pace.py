@@ -2,15 +2,13 @@
 
 import asyncio
 import socket
-import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
-import pytest
-
 from tests.check.running import check
+from tests.support.systems import needs_shutdown
 from tests.support.web import OK, Gauge, Reply, redirect, silence
 
 FILE = Reply(headers={"Content-Type": "application/pdf"})
@@ -96,7 +94,7 @@ def test_hopeless_hosts_are_not_waited_for_once_per_url(project, web):
     assert len(closed.requests) <= 6
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets a listening socket be shut down")
+@needs_shutdown
 def test_a_host_that_shuts_us_out_is_not_dead(project, web):
     def once(request):
         request.host.socket.shutdown(socket.SHUT_RDWR)

@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from tests.support.project import links_to
+from tests.support.project import links_to, write_files
 from tests.support.web import GONE, NETWORK, OK
 
 SECRET = "s3cret-word"
@@ -129,3 +129,15 @@ def test_a_recheck_of_one_link_leaves_its_news_to_the_next_check(project, web, w
     assert not webhook.messages
     check(project, 1)
     assert len(webhook.messages) == 1
+
+
+def test_a_message_and_the_report_name_the_source_of_a_built_page(project, webhook):
+    built = "<title>Locks</title>\n"
+    project.write({"index.html": built})
+    write_files(project.folder, {"docs/index.md": "# Locks\n\nSee [the gates](gates.html).\n"})
+    project.configure(f'root = "site"\nsources = ["docs/**/*.md"]\nnotify = ["{webhook.address}"]')
+    check(project, 0)
+    project.write({"index.html": built + links_to("gates.html")})
+    check(project, 1)
+    assert "docs/index.md:3: error" in webhook.messages[0]["message"]
+    assert "<code>docs/index.md</code> <small>line 3</small>" in (project.report / "problems.html").read_text("utf-8")

@@ -47,4 +47,9 @@ def one_line(text: str, limit: int = 200) -> str:
 
 def has_stray_bytes(text: str) -> bool:
     """Tells whether it holds bytes that could not be decoded, which SQLite cannot store."""
-    return not text.isascii() and STRAY_BYTE.search(text) is not None
+    try:
+        if not text.isascii():
+            text.encode()  # which is several times as fast as a search
+    except UnicodeEncodeError:
+        return True
+    return False

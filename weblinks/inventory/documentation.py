@@ -5,6 +5,7 @@ large repository is audited as quickly as one of a small one.
 """
 
 import os
+import stat
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -95,21 +96,25 @@ def _files_under(folder: Path, prefix: str, site_filter: SiteFilter) -> Iterator
 
     `prefix` is the folder's path from the root.
     """
-    ignored, pending = git.ignored(folder.resolve()), [""]
-    for inner in pending:
+    pending = [("", git.ignored(folder.resolve()) if git.top_of(folder.resolve()) else None)]
+    for inner, ignored_above in pending:
         try:
             entries = list(os.scandir(f"{folder}/{inner}"))
         except OSError:
             yield prefix + site_name(inner)
             continue
-        for entry in entries:
-            is_folder = entry.is_dir(follow_symlinks=False)
-            name = inner + entry.name + "/" * is_folder
-            path = prefix + site_name(name)
-            if name in ignored or entry.name == ".git" or site_filter.is_aside(path, prefix):
+        names = [each.name + "/" if each.is_dir(follow_symlinks=False) else each.name for each in entries]
+        # Git is asked only where it has a say. What it says of one repository does not reach into another.
+        ignored = ignored_above
+        if (ignored is None and ".gitignore" in names) or (inner and (".git" in names or ".git/" in names)):
+            ignored = {inner + each for each in git.ignored((folder / inner).resolve())}
+        above = prefix + site_name(inner)
+        for name in names:
+            path = above + (name if name.isascii() else site_name(name))
+            if (ignored and inner + name in ignored) or name in (".git", ".git/") or site_filter.is_aside(path, prefix):
                 continue
-            if is_folder:
-                pending.append(name)
+            if name[-1] == "/":
+                pending.append((inner + name, ignored))
             else:
                 yield path
 
@@ -133,11 +138,13 @@ class Documentation:
         file = self._file(path)
         if role not in READ_ROLES:
             self.listing.resources.append(Resource(path, role.value, os.lstat(file).st_size))
-        elif not os.path.islink(file):  # GitHub shows no text there, and its links are relative to another place
-            try:
-                self.listing.resources.append(resource_at(path, file, os.stat(file), role))
-            except OSError as error:
-                self.listing.problems.append(unreadable(path, role, error.strerror))
+            return
+        try:
+            # GitHub shows no text for a symlink, and its links are relative to another place.
+            if not stat.S_ISLNK((status := os.lstat(file)).st_mode):
+                self.listing.resources.append(resource_at(path, file, status, role))
+        except OSError as error:
+            self.listing.problems.append(unreadable(path, role, error.strerror))
 
     def hosting(self) -> Hosting:
         return Hosting(self.serve, complete=False, files=self, anchors_of=self._anchors_of)

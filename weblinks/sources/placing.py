@@ -43,7 +43,8 @@ class Place(NamedTuple):
 class Placer:
     """Holds which source each page comes from, and the links of the sources that it has read. Needs the open store."""
 
-    def __init__(self, sources: Iterable[Source], root: Path | None) -> None:
+    def __init__(self, sources: Iterable[Source], root: Path | None, *, quick: bool = False) -> None:
+        """When `quick`, it leaves out the sources that no page is named after."""
         files, built = (each for each in sources if each.kind == "file"), root and root.resolve()
         # Sphinx builds into the folder of its sources.
         self._sources = {
@@ -53,6 +54,8 @@ class Placer:
         }
         self._titles = {path: title for path, title, _ in read_pages() if not is_text(path)}
         self._made = by_path(self._sources, self._titles)
+        if quick:
+            self._sources = {file: self._sources[file] for file, _ in self._made.values()}
         self._read_files: dict[Path, tuple[str, list[Place]]] = {}
 
     def placed(self, problems: Iterable[Problem]) -> Iterator[tuple[list[Problem], list[Place]]]:

@@ -42,8 +42,6 @@ def prepare(path: Path) -> None:
 
 
 def _add_missing_tables_and_columns() -> None:
-    from playhouse.migrate import SqliteMigrator
-
     for module in pkgutil.iter_modules(models.__path__):
         importlib.import_module(f"{models.__name__}.{module.name}")
     tables, stored = sorted(Table.__subclasses__(), key=lambda table: table.__name__), database.get_tables()
@@ -52,6 +50,8 @@ def _add_missing_tables_and_columns() -> None:
         columns = {each.name for each in database.get_columns(name)}
         for column, field in table._meta.columns.items() if name in stored else ():
             if column not in columns:
+                from playhouse.migrate import SqliteMigrator  # a new store need not load it
+
                 SqliteMigrator(database).alter_add_column(name, column, field.clone()).run()
     database.create_tables([table for table in tables if table._meta.table_name not in stored])
 

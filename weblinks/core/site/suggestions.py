@@ -92,6 +92,7 @@ class FileSuggester:
     def __init__(self, files: Iterable[str], hosting: Hosting) -> None:
         self._files, self._hosting = files, hosting
         self._found: dict[str, tuple[str, Reason] | None] = {}
+        self._by_stem: dict[str, dict[str, list[str]]] = {}  # by folder, for those that have been looked into
 
     def for_missing(self, href: str, asked: str, folder: str) -> Suggestion | None:
         if misread := self._misread(href, asked):
@@ -132,9 +133,9 @@ class FileSuggester:
             return (same[0], _difference(asked, same[0])) if len(same) == 1 else None
         stem, extension = posixpath.splitext(_folded(asked).rstrip("/"))
         role = Role.PAGE if extension in _PAGE_LIKE else _family(extension)
-        others = [path for path in self._by_stem.get(stem, ()) if _family(path) is role and self._hosting.serve(path)]
+        others = [path for path in self._with_stem(stem) if _family(path) is role and self._hosting.serve(path)]
         if role is Role.PAGE and self._hosting.files:  # in a repository, the pages are the texts
-            others += filter(is_text, self._by_stem.get(stem, ()))
+            others += filter(is_text, self._with_stem(stem))
         if len(others) == 1:
             return others[0], Reason.EXTENSION
         found = self._elsewhere(asked)
@@ -143,8 +144,8 @@ class FileSuggester:
     def _in_any_case(self, asked: str) -> list[str]:
         """Returns the paths that are served, and differ from `asked` in letter case alone."""
         name = _folded(asked).rstrip("/")
-        stems = (posixpath.splitext(path)[0] for path in self._by_stem.get(name, ()))  # for extensionless URLs
-        paths = {*self._by_stem.get(posixpath.splitext(name)[0], ()), *self._folders.get(name, ()), *stems}
+        stems = (posixpath.splitext(path)[0] for path in self._with_stem(name))  # for extensionless URLs
+        paths = {*self._with_stem(posixpath.splitext(name)[0]), *self._folders.get(name, ()), *stems}
         slash = asked[len(asked.rstrip("/")) :]
         return [path + slash for path in paths if _folded(path) == name and self._hosting.serve(path + slash)]
 
@@ -161,17 +162,30 @@ class FileSuggester:
         is_telling = likeness > 1 or not wanted[-1].startswith(("index.", "default."))
         return best[0] if len(best) == 1 and is_telling and self._hosting.serve(best[0]) else None
 
+    def _with_stem(self, stem: str) -> list[str]:
+        """Returns the files that have this folded path before their extension."""
+        if (folder := stem.rpartition("/")[0]) not in self._by_stem:
+            files = (path for each in self._folders.get(folder, ()) for path in self._by_folder[each])
+            self._by_stem[folder] = _indexed(files, lambda path: posixpath.splitext(path)[0])
+        return self._by_stem[folder].get(stem, [])
+
     @cached_property
-    def _by_stem(self) -> dict[str, list[str]]:
-        return _indexed(self._files, lambda path: posixpath.splitext(path)[0])
+    def _by_folder(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for path in self._files:
+            index[path.rpartition("/")[0]].append(path)
+        return index
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
-        return _indexed(self._files, lambda path: path.rpartition("/")[2])
+        index = defaultdict(list)
+        for path in self._files:
+            index[_folded(path.rpartition("/")[2])].append(path)
+        return index
 
     @cached_property
     def _folders(self) -> dict[str, list[str]]:
-        return _indexed({path.rpartition("/")[0] for path in self._files}, str)
+        return _indexed(self._by_folder, str)
 
 
 class AnchorSuggester:
@@ -232,7 +246,11 @@ def _nearest(wanted: str, names: Iterable[str]) -> str | None:
         return longer[0]
     if longer:
         names = [name for name in longer if len(name) == len(wanted) + 1]
-    scores = [(0.0, ""), (0.0, ""), *((SequenceMatcher(None, name, wanted).ratio(), name) for name in names)]
+    scores, matcher = [(0.0, ""), (0.0, "")], SequenceMatcher(None, "", wanted)
+    for name in names:
+        matcher.set_seq1(name)
+        if matcher.quick_ratio() >= _NEAR - 2 * _CLEARLY_NEARER:  # an upper bound, which rules out most names
+            scores.append((matcher.ratio(), name))
     (second, _), (best, name) = sorted(scores)[-2:]
     return name if best >= _NEAR and best - second >= _CLEARLY_NEARER else None
 

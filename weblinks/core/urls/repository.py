@@ -10,7 +10,7 @@ from weblinks.core.urls.whatwg import decoded_path, encoded_path
 # A URL's `../` stops at the host. So the top lies under some folders that no disk has, and those that are left tell a
 # link that climbs out of the repository from one that starts with `/`.
 _PADDING, _DEPTH = "%00/", 12
-_PADDED = re.compile(f"(?:{_PADDING})*")
+_PADDED = re.compile(f"^(?:{_PADDING})*")
 _ON_THE_HOST = re.compile(
     r"(\.\./){2,}(actions|blob|branches|commits?|compare|discussions|fork|graphs|issues|labels|milestones?|projects"
     r"|pulls?|raw|releases|security|stargazers|tags|tree|wiki|-)(/|$)"

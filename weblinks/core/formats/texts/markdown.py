@@ -12,7 +12,7 @@ from weblinks.core.formats.extract import Document, read_page
 from weblinks.core.formats.fragments import ON_GITHUB
 from weblinks.core.formats.html_edits import text_edits
 from weblinks.core.formats.texts.markdown_parts import FRONT_MATTER, MarkdownParts, Part, Span, markdown_parts
-from weblinks.core.formats.texts.written import Written, document_of, on_lines, patched_text, respelt, text_in
+from weblinks.core.formats.texts.written import Written, document_of, patched_text, respelt, text_in
 from weblinks.core.urls.whatwg import web_url
 
 _DESTINATION = re.compile(rb"[ \t]*+(?:\r?\n[ \t>]*+)?(?:<(?P<angled>(?:[^<>\\\n]|\\.)*+)>|(?P<plain>\S*+))")
@@ -25,7 +25,9 @@ _LAST_ENTITY = re.compile(rb"&[A-Za-z0-9]{1,32};\Z")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w++;")
 _HAS_ATTRIBUTE = re.compile(rb"(?:href|src|set|id|name|poster|data|cite)\s*=")
 _OWN_ID = re.compile(r"\{:? ?#([^\s{}]++)[^{}]*+\}\s*+\Z")
-_NOT_PLAIN = re.compile(r"[^a-z0-9_ -]")
+_SPACE_TO_HYPHEN = bytes.maketrans(b" ", b"-")
+_ASCII_MARKS = re.sub(rb"[a-z0-9_ -]", b"", bytes(range(128)))
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _IN_A_SLUG = ("L", "M", "Nd", "Nl", "Pc")  # Unicode's letters, marks, numbers and connectors
 _TITLE = re.compile(r"""^title\s*[:=][ \t]*+["']?(.*?)["']?\s*$""", re.MULTILINE)
 
@@ -36,7 +38,9 @@ def read_markdown(data: bytes, *, encoding: str | None = None) -> Document:
 
 def read_text(text: str) -> Document:
     parts = markdown_parts(text)
-    links = list(on_lines(text, _links(parts)))
+    found = _links(parts)
+    lines = parts.lines_at([each.start for each in found])
+    links = [(line, each.href, each.label) for line, each in zip(lines, found, strict=True)]
     anchors = _heading_anchors(parts)
     if _HAS_ATTRIBUTE.search(b"".join([parts.data[start:end] for start, end in parts.html]).lower()):
         page = read_page(_html_alone(text, parts, filler="").encode(), encoding="utf-8")
@@ -53,7 +57,9 @@ def read_text(text: str) -> Document:
 
 def _edits(text: str, new: Mapping[str, str]) -> list[Edit]:
     parts = markdown_parts(text)
-    edits = respelt(text, _links(parts), new)
+    links = _links(parts)
+    spans = parts.in_text(each[:2] for each in links)
+    edits = respelt(text, (Written(*span, *each[2:]) for span, each in zip(spans, links, strict=True)), new)
     if parts.html:
         edits += text_edits(_html_alone(text, parts, filler=" "), lambda _: new)
     return sorted(edits)
@@ -72,6 +78,7 @@ def _html_alone(text: str, parts: MarkdownParts, filler: str) -> str:
 
 
 def _links(parts: MarkdownParts) -> list[Written]:
+    """Their offsets count bytes, as those of the parts do."""
     data, links = parts.data, list(_bare_urls(parts))
     labels: dict[str, str] = {}  # by reference
     for link in parts.links:
@@ -88,10 +95,7 @@ def _links(parts: MarkdownParts) -> list[Written]:
             each.label = label or ""
             links.append(_at_destination(data, each, name.end(), each.end))
     links.sort(key=itemgetter(0))
-    if data.isascii():
-        return links
-    spans = parts.in_text(each[:2] for each in links)
-    return [Written(start, end, *each[2:]) for (start, end), each in zip(spans, links, strict=True)]
+    return links
 
 
 def _folded(reference: str) -> str:
@@ -102,7 +106,8 @@ def _at_destination(data: bytes, link: Part, start: int, end: int) -> Written:
     found = _DESTINATION.match(data, start, end)
     assert found  # each part of the pattern may be empty
     form = found.lastgroup or ""
-    return Written(*found.span(form), link.href, link.label, _speller(form, b"&amp;" in found[form]))
+    start, end = found.span(form)
+    return Written(start, end, link.href, link.label, _speller(form, b"&amp;" in found[form]))
 
 
 @cache
@@ -165,10 +170,9 @@ def _bare_or_bracketed(has_entities: bool) -> Callable[[str], str]:
 def _heading_anchors(parts: MarkdownParts) -> dict[str, int]:
     anchors: dict[str, int] = {}
     repeats: dict[str, int] = {}
-    line, read = 1, 0
-    for heading in parts.headings:
-        line, read = line + parts.data.count(b"\n", read, heading.start), heading.start
-        anchor = slug = _NOT_PLAIN.sub(_kept_in_slug, heading.label.lower()).replace(" ", "-")
+    lines = parts.lines_at([each.start for each in parts.headings])
+    for line, heading in zip(lines, parts.headings, strict=True):
+        anchor = slug = _slug(heading.label)
         while anchor in anchors:
             repeats[slug] = repeats.get(slug, 0) + 1
             anchor = f"{slug}-{repeats[slug]}"
@@ -176,6 +180,11 @@ def _heading_anchors(parts: MarkdownParts) -> dict[str, int]:
         if "{" in heading.label and (own := _OWN_ID.search(heading.label)):
             anchors.setdefault(own[1], line)
     return anchors
+
+
+def _slug(heading: str) -> str:
+    slug = heading.lower().encode().translate(_SPACE_TO_HYPHEN, _ASCII_MARKS).decode()
+    return slug if slug.isascii() else _NOT_ASCII.sub(_kept_in_slug, slug)
 
 
 def _kept_in_slug(character: re.Match[str]) -> str:

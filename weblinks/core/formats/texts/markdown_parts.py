@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate, islice, repeat
 from typing import Any, cast
 
 import pyromark
@@ -48,6 +49,11 @@ class MarkdownParts:
     html: list[Span] = field(default_factory=list)
     code: list[Span] = field(default_factory=list)  # and formulas
     prose: list[Span] = field(default_factory=list)  # only the stretches that may hold a URL
+
+    def lines_at(self, offsets: list[int]) -> Iterator[int]:
+        """Yields the line of each. They must come in order."""
+        breaks = map(self.data.count, repeat(b"\n"), [0, *offsets], offsets)
+        return islice(accumulate(breaks, initial=1), 1, None)
 
     def in_text(self, spans: Iterable[Span]) -> list[Span]:
         """Turns spans of the bytes into spans of the text."""

@@ -41,11 +41,9 @@ class TextDocument(Document):
 
 def document_of(links: Iterable[tuple[int, str, str]], anchors: dict[str, int] | None = None) -> TextDocument:
     """Each link is a line, an href and a label. Without `anchors`, fragments into the document are not judged."""
-    document = TextDocument("utf-8", anchors={ANY_ANCHOR: 0} if anchors is None else anchors)
-    for line, href, label in links:
-        document.append(line, href)
-        document.link_labels.append(label)
-    return document
+    lines, hrefs, labels = map(list, tuple(zip(*links, strict=True)) or ((), (), ()))
+    anchors = {ANY_ANCHOR: 0} if anchors is None else anchors
+    return TextDocument("utf-8", lines, hrefs, [None] * len(lines), anchors=anchors, link_labels=labels)
 
 
 def on_lines(text: str, links: Iterable[Written]) -> Iterator[tuple[int, str, str]]:
