@@ -12,8 +12,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-# A disk takes about as long to flush many files together as to flush one.
-FLUSHING_THREADS = 50
 _RETRY_SECONDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
 
 
@@ -26,33 +24,34 @@ def write_file(path: Path, data: bytes) -> None:
         temporary.write_bytes(data)
 
 
-def write_files(files: Mapping[Path, bytes]) -> None:
-    """Writes many files at once, and makes their folders."""
-    from concurrent.futures import ThreadPoolExecutor
-
+def write_generated(files: Mapping[Path, bytes]) -> None:
+    """Writes many files, and makes their folders. They can be made again, so it does not wait for the disk."""
     for folder in {path.parent for path in files}:
         folder.mkdir(parents=True, exist_ok=True)
-    with ThreadPoolExecutor(FLUSHING_THREADS) as pool:
-        list(pool.map(write_file, files, files.values()))
+    for path, data in files.items():
+        with replacing(path, flush=False) as temporary, temporary.open("ab") as file:  # ext4 flushes after "wb"
+            file.write(data)
 
 
 @contextmanager
-def replacing(path: Path, *, like: Path | None = None) -> Iterator[Path]:
+def replacing(path: Path, *, like: Path | None = None, flush: bool = True) -> Iterator[Path]:
     """Yields an empty file to fill, which takes the place of `path` if the block ends well.
 
     It gets the permissions of `like`, or else of the file that it replaces. A symbolic link is written through.
     """
-    real = Path(os.path.realpath(path))
-    model = like or (real if real.exists() else None)
+    real = Path(os.path.realpath(path)) if os.path.islink(path) else path
+    exists = os.path.exists(real)
+    model = like or (real if exists else None)
     temporary = real.with_name(f".weblinks-{os.urandom(8).hex()}.tmp")
     with blaming(path):
-        if real.exists() and not os.access(real, os.W_OK):
+        if exists and not os.access(real, os.W_OK):
             raise OSError(errno.EACCES, os.strerror(errno.EACCES))
         try:
             temporary.touch(0o600 if model else 0o666, exist_ok=False)
             yield temporary
-            with temporary.open("rb+") as file:
-                os.fsync(file.fileno())  # without this, a power cut could keep the rename and lose the bytes
+            if flush:  # without this, a power cut could keep the rename and lose the bytes
+                with temporary.open("rb+") as file:
+                    os.fsync(file.fileno())
             if model:
                 copy_permissions(model, temporary)
             rename(temporary, real)

@@ -33,7 +33,8 @@ write_option = click.option("--write", is_flag=True, help="Make the changes. Wit
 
 def print_diff(diff: str) -> None:
     """A user's text must not command the terminal. Looking only at what is not plain ASCII is five times as fast."""
-    data = without_password(diff).encode(errors="backslashreplace")
+    lines = map(without_password, diff.split("\n"))  # whole, the `@@` of each hunk would have it all searched
+    data = "\n".join(lines).encode(errors="backslashreplace")
     unusual = data.translate(None, _PLAIN).decode()
     if harmless(unusual) != unusual:
         data = re.sub(r"[^\t\n]+", lambda run: harmless(run[0]), data.decode()).encode()

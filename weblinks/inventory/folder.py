@@ -55,7 +55,7 @@ class FolderScan:
             )
         self.root, self.config, self.site = root, config, StoredSite(root, config.base_url, paths=config.paths)
         self._address = FolderAddress(config.base_url, config.other_names)
-        self._held = held
+        self._held, self._has_started_readers = held, False
         self._inclusions: dict[str, Inclusions] = {}
         self._documentation = documentation_in(root, config)
         if self._documentation:
@@ -76,6 +76,7 @@ class FolderScan:
 
     def _start_readers(self) -> None:
         self._readers.start()
+        self._has_started_readers = True
 
     def items(self, progress: Progress) -> Iterator[object]:
         """Needs the open store, which knows the pages that need not be read again."""
@@ -85,7 +86,8 @@ class FolderScan:
         yield self._started(unchanged)
         done = len(unchanged)
         changed = [each for each in pages if each.path not in unchanged]
-        for batch in self._readers.read(changed, next_spelling_id(), self._inclusions) if changed else ():
+        is_needed = changed or self._has_started_readers  # reading ends them, even if there is nothing to read
+        for batch in self._readers.read(changed, next_spelling_id(), self._inclusions) if is_needed else ():
             yield batch
             done += len(batch.pages)
             progress(done, len(pages))

@@ -150,7 +150,7 @@ def write_pages(pages: Mapping[Path, bytes], folder: Path, *, overwrite: bool) -
         writer.write("decode", changes, root=folder)
     # Before they are written, or a kill would leave pages of ours that the next run refuses to replace.
     decoded_files.remember({path: ours.get(path, b"") for path in plain})
-    atomic.write_files(plain)
+    atomic.write_generated(plain)
     decoded_files.remember({path: digest(data) for path, data in pages.items()})
     return [each.path for each in changes]
 

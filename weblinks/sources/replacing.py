@@ -18,6 +18,7 @@ from weblinks.store.sources.databases import Database
 from weblinks.store.sources.journal import Change
 
 _BATCH = 100  # files that are open at once, to be flushed together
+_FLUSHING_THREADS = 50  # a disk takes about as long to flush many files together as to flush one
 
 
 class Applied(NamedTuple):
@@ -30,7 +31,7 @@ def apply(changes: Sequence[Change], *, dry_run: bool = False) -> Applied:
     """What is already as its patch would leave it is passed over, so a run that was cut short can be repeated."""
     files = [each for each in changes if not each.cell]
     changed_files, misfits = 0, []
-    with ThreadPoolExecutor(atomic.FLUSHING_THREADS) as pool:
+    with ThreadPoolExecutor(_FLUSHING_THREADS) as pool:
         for start in range(0, len(files), _BATCH):
             batch = files[start : start + _BATCH]
             count, left = _try_files(batch) if dry_run else _patch_files(batch, pool)

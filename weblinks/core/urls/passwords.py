@@ -34,6 +34,6 @@ def without_password(text: str) -> str:
     """Cuts `user:password@` to `user@`, and masks a parameter such as `password=`, in any text that quotes URLs."""
     if "@" in text:
         text = _PASSWORD.sub(lambda found: found[1] + (found[2] and found[2] + "@"), text)
-    if "?" in text or "&" in text or ";" in text:
+    if ("?" in text or "&" in text or ";" in text) and ("=" in text or "%" in text):
         text = _PARAMETER.sub(r"\1\2***", text)
     return _IN_A_QUERY.sub(r"\1", text) if "%40" in text else text
