@@ -22,7 +22,7 @@ _NOSCRIPT = re.compile(rb"<(/?)noscript", re.IGNORECASE)
 _MOUNTS = "#root, #app, #content, #main, #__next, #__nuxt, #___gatsby, app-root, [ng-view], [ui-view], main"
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE | re.ASCII)
 _PRESCAN = 1024  # the bytes in which a page declares its encoding
-_BYTES_A_CHARACTER = 2  # of source, where markup is light
+_BYTES_A_CHARACTER = (2, 8)  # of source, where markup is light and where it is heavy
 _LONGEST_OPENING = 2 * 1024 * 1024
 _ADDRESS = re.compile(rb"""(?:href|src)=["']?([^"'\s>#]{2,200})""")
 _DELAY = re.compile(r"\s*(\d{0,9})")
@@ -204,7 +204,7 @@ class FetchedPage:
         """Returns as much of the main part as a signature takes. The rest is parsed only if the start is too thin."""
         starts = (self._lowered.find(each, 0, _LONGEST_OPENING) for each in (b"<main", b'role="main"', b"<h1"))
         start = next((each for each in starts if each >= 0), 0)
-        for end in (start + LONGEST_TEXT * _BYTES_A_CHARACTER, _LONGEST_OPENING):
+        for end in (*(start + LONGEST_TEXT * each for each in _BYTES_A_CHARACTER), _LONGEST_OPENING):
             part = main_element(FetchedPage(self.body[:end], self._content_type)._as_shown())
             headings = [each.text for each in part.select("h1, h2, h3")]
             articles, with_links = len(part.select("article")), len(" ".join(part.stripped_strings))
