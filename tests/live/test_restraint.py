@@ -13,8 +13,10 @@ import pytest
 from tests.live.support import IGNORING, crawl, linking, pages, paths, problems, typed
 from tests.support.project import links_to
 from tests.support.web import NETWORK, Reply, redirect, silence, titled
+from weblinks.config import Config
 from weblinks.core.site.live.look_alikes import LookAlikes
 from weblinks.core.site.live.skipped_links import why_it_acts
+from weblinks.spiders.omissions import Omissions
 
 FAST = f'allow_networks = ["{NETWORK}"]\nhost_interval = 0\n'
 LOGIN = titled("Log in", "<form method=post><input type=password></form>")
@@ -209,3 +211,13 @@ def test_a_sitemap_may_be_given_as_the_site(project, web, kind):
 def test_a_start_url_that_is_only_a_file_is_no_clean_site(project, web):
     site = web.add({"/a.txt": typed("text/plain", b"Hello")})
     assert "no page or sitemap" in crawl(project, f"url={site.url('/a.txt')}", status=2).stderr
+
+
+def test_a_limit_that_the_user_did_not_choose_leaves_the_crawl_undone():
+    def remedy(config):
+        omissions = Omissions(config)
+        omissions.by_limit["max_links"] = 1
+        return omissions.remedy(logged_in=False)
+
+    assert remedy(Config()).startswith("Raise max_links")
+    assert remedy(Config(max_links=10)) is None

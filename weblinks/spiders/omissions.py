@@ -35,6 +35,8 @@ class Omissions:
         """Returns what to do about a crawl that read less than the user set it up to read, if this is one."""
         if self.by_limit["max_runtime"]:
             return "Raise max_runtime, or lower host_interval."
+        if self.by_limit["max_links"] and self._config.max_links == Config.max_links:  # which the user did not choose
+            return "Raise max_links, or exclude the pages that never end."
         if self.logins and logged_in:
             return "Renew the login under [hosts], or exclude the pages that it does not open."
         return None
