@@ -24,6 +24,7 @@ from weblinks.store.reports.reporting import WebrefSummary
 
 _SCRIPT = f"{names.STEM}_Search.js"
 _READ_AT_ONCE = 20_000  # webrefs, at about 4 KB each
+_ROWS_A_BLOCK = 200
 
 
 class _Lists:
@@ -105,9 +106,8 @@ def _search(lists: _Lists) -> Iterator[File]:
         if w.id in report.summaries
     )
     rows = (orjson.dumps(each).decode() + ",\n" for each in chain(webrefs, search.titles(report)))
-    data = SpooledPages(
-        f"{names.STEM}_Data.js", (Block("", some) for some in iter(lambda: list(islice(rows, 200)), []))
-    )
+    batches = iter(lambda: list(islice(rows, _ROWS_A_BLOCK)), [])
+    data = SpooledPages(f"{names.STEM}_Data.js", (Block("", each) for each in batches))
     for part in data:
         yield part.path, f"// {MARK}\n(self.webrefs ??= []).push([\n{part.html}]);\n"
     yield _SCRIPT, render("tester/search.js")

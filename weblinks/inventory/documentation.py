@@ -9,6 +9,7 @@ import stat
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 
 from weblinks import git
@@ -96,7 +97,9 @@ def _files_under(folder: Path, prefix: str, site_filter: SiteFilter) -> Iterator
 
     `prefix` is the folder's path from the root.
     """
-    pending = [("", git.ignored(folder.resolve()) if git.top_of(folder.resolve()) else None)]
+    real = folder.resolve()
+    ask_git = cache(partial(git.ignored, real))  # outside a repository, only when a .gitignore turns up
+    pending = [("", ask_git() if git.top_of(real) else None)]
     for inner, ignored_above in pending:
         try:
             entries = list(os.scandir(f"{folder}/{inner}"))
@@ -104,13 +107,13 @@ def _files_under(folder: Path, prefix: str, site_filter: SiteFilter) -> Iterator
             yield prefix + site_name(inner)
             continue
         names = [each.name + "/" if each.is_dir(follow_symlinks=False) else each.name for each in entries]
-        # Git is asked only where it has a say. What it says of one repository does not reach into another.
-        ignored = ignored_above
-        if (ignored is None and ".gitignore" in names) or (inner and (".git" in names or ".git/" in names)):
-            ignored = {inner + each for each in git.ignored((folder / inner).resolve())}
+        if inner and (".git" in names or ".git/" in names):  # what git says of one repository stops at another
+            ignored: set[str] | None = {inner + each for each in git.ignored(real / inner)}
+        else:
+            ignored = ask_git() if ignored_above is None and ".gitignore" in names else ignored_above
         above = prefix + site_name(inner)
         for name in names:
-            path = above + (name if name.isascii() else site_name(name))
+            path = above + site_name(name)
             if (ignored and inner + name in ignored) or name in (".git", ".git/") or site_filter.is_aside(path, prefix):
                 continue
             if name[-1] == "/":

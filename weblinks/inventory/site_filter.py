@@ -40,7 +40,7 @@ class SiteFilter:
         self._output = self._inside(config.output) + "/"
         self._store = self._inside(config.db)
         self._on_disk = _OnDisk(root)
-        self._excluded = PathGlobs(config.exclude) or None
+        self._excluded = PathGlobs(config.exclude)
         self._texts = PathGlobs(config.texts) if config.texts else None
         self._reports: set[str] = set()  # the files of those that share a folder with the site's own pages
 
@@ -63,7 +63,7 @@ class SiteFilter:
             return True
         if path.endswith("/") and (path == self._output or self._is_report_alone(path)):
             return True
-        return path in self._reports or (self._excluded is not None and path in self._excluded)
+        return path in self._reports or path in self._excluded
 
     def _is_report_alone(self, folder: str) -> bool:
         """A report that was published among the site's pages must not hide them, and their broken links."""

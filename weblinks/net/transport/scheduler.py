@@ -219,7 +219,8 @@ class Scheduler:
             lane.listed = False
             if (start := self._can_start(lane)) is not None:
                 self._grant(lane, start)
-                self._offer(lane)
+            for each in lane.siblings:  # its files may have waited for it
+                self._offer(each)
         self._dispatch_due = False
 
     def _grant(self, lane: _Lane, start: float) -> None:

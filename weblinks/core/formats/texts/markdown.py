@@ -59,7 +59,8 @@ def _edits(text: str, new: Mapping[str, str]) -> list[Edit]:
     parts = markdown_parts(text)
     links = _links(parts)
     spans = parts.in_text(each[:2] for each in links)
-    edits = respelt(text, (Written(*span, *each[2:]) for span, each in zip(spans, links, strict=True)), new)
+    in_text = (each._replace(start=start, end=end) for (start, end), each in zip(spans, links, strict=True))
+    edits = respelt(text, in_text, new)
     if parts.html:
         edits += text_edits(_html_alone(text, parts, filler=" "), lambda _: new)
     return sorted(edits)
