@@ -45,7 +45,7 @@ class PastReader:
         self._ahead: dict[int, tuple[Any, ...]] = {}
 
     def read_ahead(self, webref_ids: Iterable[int]) -> None:
-        """One query is much quicker than many. A replaced page is read in its turn: its owner may rule on it meanwhile."""
+        """One query is quicker than many. A replaced page is read in its turn, since it may be accepted meanwhile."""
         ids = as_json(islice(webref_ids, _MOST_AHEAD))
         found = rows(f"{self._QUERY} AND m.new_signature IS NULL", ids, self._fresh_since)
         self._ahead = {row[0]: row for row in found}
