@@ -219,7 +219,7 @@ def promises_return(url: str, target: str) -> bool:
 def is_login(seen: Observation) -> bool:
     """Tells whether we were shown a login in place of the page. A link to the login page itself is sound."""
     page = seen.reply.page
-    if page is None or not (seen.chain or page.mentions(b"password")):
+    if page is None or not (seen.chain or is_named(page, _LOGIN_TITLE)):
         return False
     asked, final = url_parts(seen.url), url_parts(seen.final)
     if is_login_url(seen.url):

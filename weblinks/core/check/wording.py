@@ -1,6 +1,7 @@
 """The words by which a page says that it is an error page."""
 
 import re
+from functools import lru_cache
 
 from weblinks.core.check.pages import FetchedPage
 
@@ -33,8 +34,9 @@ ERROR_PHRASE = re.compile(
 ERROR_NAME = re.compile(r"\b(error|oops|fehler|erreur|errore|erro|fout|virhe|błąd|ошибка)\b|エラー|错误", re.IGNORECASE)
 
 
-def title_parts(name: str) -> set[str]:
-    return {part.casefold().strip(" .!?…") for part in (name, *_TITLE_PARTS.split(name))}
+@lru_cache(maxsize=16)  # each rule asks for those of the same title and heading
+def title_parts(name: str) -> frozenset[str]:
+    return frozenset(part.casefold().strip(" .!?…") for part in (name, *_TITLE_PARTS.split(name)))
 
 
 def names_match(name: str, pattern: re.Pattern[str]) -> bool:

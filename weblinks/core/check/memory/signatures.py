@@ -84,8 +84,7 @@ def signature_of(text: str) -> Signature:
     scores = {word: count * weight for word, count in counts.items() if (weight := word_weight(word))}
     keywords = sorted(scores, key=scores.__getitem__, reverse=True)[:_KEYWORDS]
     numbers = (word for word in counts if word[:1].isdigit())
-    # Each checksum goes on from that of the words before it, which is quicker than joining them.
-    phrases = set(map(crc32, words[2:], map(crc32, words[1:], map(crc32, words))))
+    phrases = set(map(crc32, map(b"".join, zip(words, words[1:], words[2:], strict=False))))
     return Signature(
         len(counts),
         tuple(map(word_hash, keywords)),
