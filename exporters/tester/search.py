@@ -42,7 +42,7 @@ def titles(report: ReportContext, wanted: Callable[[str], bool] = bool) -> Itera
     """Yields the title of each page, with the webrefs that it uses."""
     shown = ((page, report.text(title).lower()) for page, path, title in reporting.titles() if report.shows_page(path))
     chosen = {page: title for page, title in shown if wanted(title)}
-    return ((chosen[page], ids) for page, ids in reporting.webrefs_of_pages(chosen))
+    return ((chosen[page], sorted(ids)) for page, ids in reporting.webrefs_of_pages(chosen).items())
 
 
 def search(report: ReportContext, query: str) -> tuple[int | None, set[int]]:

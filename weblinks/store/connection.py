@@ -98,6 +98,12 @@ def rows(query: str, *parameters: object) -> sqlite3.Cursor:
     return cursor
 
 
+def columns(names: Sequence[str], source: str, *parameters: object) -> list[list[Any]]:
+    """Returns whole columns of `source`, a table with any condition. Numbers come faster so than in rows."""
+    arrays = ", ".join(f"json_group_array({name})" for name in names)
+    return list(map(orjson.loads, rows(f"SELECT {arrays} FROM {source}", *parameters).fetchone()))
+
+
 def as_json(values: Iterable[object]) -> str:
     """Packs any number of values into one parameter, for `IN {LISTED}`."""
     return orjson.dumps(list(values)).decode()
@@ -112,17 +118,17 @@ def write_many(query: str, values: Iterable[Sequence[Any]]) -> None:
     database.cursor().executemany(query, values)
 
 
-def insert_rows(table: str, columns: Sequence[str], values: Iterable[Sequence[Any]]) -> None:
+def insert_rows(table: str, names: Sequence[str], values: Iterable[Sequence[Any]]) -> None:
     """Puts many rows in each statement, which is twice as fast. Call it in a transaction that an error ends.
 
     Without OR FAIL, SQLite would copy every page that a statement touches, so as to undo that statement alone.
     """
     cells = list(chain.from_iterable(values))
-    insert = f"INSERT OR FAIL INTO {table} ({', '.join(columns)}) VALUES "
-    row = f"({', '.join('?' * len(columns))})"
+    insert = f"INSERT OR FAIL INTO {table} ({', '.join(names)}) VALUES "
+    row = f"({', '.join('?' * len(names))})"
     start = 0
     for size in (64, 1):
-        step = size * len(columns)
+        step = size * len(names)
         starts = range(start, len(cells) - step + 1, step)
         write_many(insert + ", ".join([row] * size), [cells[each : each + step] for each in starts])
         start += len(starts) * step

@@ -205,7 +205,7 @@ class FetchedPage:
         starts = (self._lowered.find(each, 0, _LONGEST_OPENING) for each in (b"<main", b'role="main"', b"<h1"))
         start = next((each for each in starts if each >= 0), 0)
         for end in (*(start + LONGEST_TEXT * each for each in _BYTES_A_CHARACTER), _LONGEST_OPENING):
-            part = main_element(FetchedPage(self.body[:end], self._content_type)._as_shown())
+            part = main_element(self._as_shown(end))
             headings = [each.text for each in part.select("h1, h2, h3")]
             articles, with_links = len(part.select("article")), len(" ".join(part.stripped_strings))
             part.remove(f"a[href], {_DRAWINGS}")
@@ -237,9 +237,10 @@ class FetchedPage:
         sources = (each.attr("src") or "" for each in self._parse(self.body).select("script[src]"))
         return frozenset(source.rpartition("/")[2] for source in sources)
 
-    def _as_shown(self) -> turbohtml.Document:
+    def _as_shown(self, end: int | None = None) -> turbohtml.Document:
         """To a browser that runs scripts a `noscript` is plain text, and our parser may move its content out of it."""
-        return self._parse(_NOSCRIPT.sub(rb"<\1noframes", self.body) if self.mentions(b"<noscript") else self.body)
+        source, has_noscript = self.body[:end], self._lowered.find(b"<noscript", 0, end) >= 0
+        return self._parse(_NOSCRIPT.sub(rb"<\1noframes", source) if has_noscript else source)
 
     def _parse(self, source: bytes) -> turbohtml.Document:
         return parse_page(

@@ -1,7 +1,7 @@
 """The table of document formats. A scan, a live crawl, `fix` and the sources all look a file's format up here."""
 
 from enum import StrEnum
-from functools import cache
+from functools import cache, lru_cache
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -108,6 +108,7 @@ def format_of(path: str) -> Format:
     return _BY_EXTENSION.get(path[path.rfind(".") :].lower(), UNKNOWN_FORMAT)
 
 
+@lru_cache(maxsize=100)
 def format_of_reply(content_type: str) -> Format:
     """A reply without a type may be HTML, since browsers then look at its first bytes."""
     media_type = content_type.replace(",", ";").replace(" ", ";").partition(";")[0].lower()

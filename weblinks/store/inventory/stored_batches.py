@@ -7,7 +7,7 @@ import orjson
 
 from weblinks.core.site.resources import Problem
 from weblinks.core.urls.targets import Spellings, Target
-from weblinks.store.connection import highest_id, rows
+from weblinks.store.connection import columns, highest_id, rows
 from weblinks.store.inventory import links
 
 _SPELLINGS_A_BATCH, _PAGES_A_BATCH = 20_000, 200
@@ -42,11 +42,10 @@ class BatchProblems(NamedTuple):
 def stored_batches(*, with_links: bool) -> Iterator[StoredBatch]:
     """Without their links, pages yield no problem of the kinds in `LEADS_NOWHERE`."""
     yield StoredBatch(targets=list(links.targets().items()))
-    # Pages are judged after their spellings, of which whole columns come three times as fast as rows.
-    query = """SELECT json_group_array(id), json_group_array(href), json_group_array(target_id)
-               FROM spelling WHERE id > ?1 AND id <= ?1 + ?2 AND target_id"""
-    for start in range(0, highest_id("spelling"), _SPELLINGS_A_BATCH):
-        yield StoredBatch(spellings=Spellings(*map(orjson.loads, rows(query, start, _SPELLINGS_A_BATCH).fetchone())))
+    spellings = "spelling WHERE id > ?1 AND id <= ?1 + ?2 AND target_id"
+    for start in range(0, highest_id("spelling"), _SPELLINGS_A_BATCH):  # pages are judged after their spellings
+        found_columns = columns(("id", "href", "target_id"), spellings, start, _SPELLINGS_A_BATCH)
+        yield StoredBatch(spellings=Spellings(*found_columns))
     found = rows("SELECT path, targets, anchors, problems, iif(?, links, NULL), hints FROM page", with_links)
     while pages := found.fetchmany(_PAGES_A_BATCH):
         yield StoredBatch(

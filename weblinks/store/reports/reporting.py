@@ -1,13 +1,13 @@
 """What the tester pages ask of the store."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from sys import intern
 from typing import NamedTuple
 
 import orjson
 
-from weblinks.store.connection import LISTED, as_json, rows
+from weblinks.store.connection import LISTED, as_json, columns, rows
 from weblinks.store.register.webrefs import Use
 
 
@@ -45,8 +45,8 @@ def summaries_with_issues() -> dict[int, WebrefSummary]:
 
 
 def _summaries(condition: str, *parameters: str) -> dict[int, WebrefSummary]:
-    columns = "id, url, state, issue, defunct OR accepted, merged_into, uses, source_uses"
-    found = rows(f"SELECT {columns} FROM webrefs WHERE {condition} ORDER BY id", *parameters)
+    selected = "id, url, state, issue, defunct OR accepted, merged_into, uses, source_uses"
+    found = rows(f"SELECT {selected} FROM webrefs WHERE {condition} ORDER BY id", *parameters)
     return with_merged_uses(
         WebrefSummary(n, url, intern(state), intern(issue), *rest) for n, url, state, issue, *rest in found
     )
@@ -107,14 +107,16 @@ def titles() -> Iterator[tuple[int, str, str]]:
     return rows("SELECT id, path, title FROM page WHERE web_count AND title != ''")
 
 
-def webrefs_of_pages(pages: Iterable[int]) -> Iterator[tuple[int, list[int]]]:
-    """Yields each page with the webrefs that it uses, and with those that they are merged into."""
-    query = """SELECT t.id, w.id, coalesce(w.merged_into, w.id)
-               FROM webref w CROSS JOIN target t ON t.webref_id = w.id"""
-    webrefs_of = {target: ids for target, *ids in rows(query)}
-    query = f"SELECT page_id, json_group_array(target_id) FROM web_link WHERE page_id IN {LISTED} GROUP BY 1"
-    for page, targets in rows(query, as_json(pages)):
-        yield page, sorted({each for target in orjson.loads(targets) for each in webrefs_of[target]})
+def webrefs_of_pages(pages: Collection[int]) -> dict[int, set[int]]:
+    """Maps each page to the webrefs that it uses, and to those that they are merged into."""
+    if not pages:
+        return {}
+    query = "SELECT t.id, w.id, coalesce(w.merged_into, w.id) FROM webref w CROSS JOIN target t ON t.webref_id = w.id"
+    webrefs_of, used = {target: ids for target, *ids in rows(query)}, defaultdict[int, set[int]](set)
+    links = columns(("page_id", "target_id"), f"web_link WHERE +page_id IN {LISTED}", as_json(pages))  # no index
+    for page, target in zip(*links, strict=True):
+        used[page].update(webrefs_of[target])
+    return used
 
 
 def searched_columns() -> Iterator[tuple[int, str, str, str, str, str]]:
