@@ -2,9 +2,11 @@
 
 import html
 import re
+import sys
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+import stringzilla
 import turbohtml
 
 from weblinks.core.check.memory.signatures import LONGEST_TEXT
@@ -132,20 +134,24 @@ class FetchedPage:
     def _lowered(self) -> bytes:
         return self.body.lower()
 
+    def _find(self, marker: bytes, end: int = sys.maxsize) -> int:
+        """Most searches fail, and so go through the whole page, which `bytes.find` does twenty times as slowly."""
+        return int(stringzilla.find(self._lowered, marker, 0, end))
+
     def mentions(self, *markers: bytes) -> bool:
         """Tells whether the source has any of these, which are in lower case."""
-        return any(marker in self._lowered for marker in markers)
+        return any(self._find(marker) >= 0 for marker in markers)
 
     @cached_property
     def title(self) -> str:
         """The rest of the page is not parsed for it."""
-        end = self._lowered.find(b"</title")
+        end = self._find(b"</title")
         return title_of(self._parse(self.body[: max(end, 0)]))
 
     @cached_property
     def heading(self) -> str:
         """Returns the text of the first `h1`, found without a parse."""
-        opening = self._lowered.find(b"<h1")
+        opening = self._find(b"<h1")
         start = self._lowered.find(b">", opening) + 1
         end = self._lowered.find(b"</h1", start, start + 4_000)
         if opening < 0 or end < 0:
@@ -202,7 +208,7 @@ class FetchedPage:
     @cached_property
     def opening(self) -> Opening:
         """Returns as much of the main part as a signature takes. The rest is parsed only if the start is too thin."""
-        starts = (self._lowered.find(each, 0, _LONGEST_OPENING) for each in (b"<main", b'role="main"', b"<h1"))
+        starts = (self._find(each, _LONGEST_OPENING) for each in (b"<main", b'role="main"', b"<h1"))
         start = next((each for each in starts if each >= 0), 0)
         for end in (*(start + LONGEST_TEXT * each for each in _BYTES_A_CHARACTER), _LONGEST_OPENING):
             part = main_element(self._as_shown(end))
@@ -237,9 +243,9 @@ class FetchedPage:
         sources = (each.attr("src") or "" for each in self._parse(self.body).select("script[src]"))
         return frozenset(source.rpartition("/")[2] for source in sources)
 
-    def _as_shown(self, end: int | None = None) -> turbohtml.Document:
+    def _as_shown(self, end: int = sys.maxsize) -> turbohtml.Document:
         """To a browser that runs scripts a `noscript` is plain text, and our parser may move its content out of it."""
-        source, has_noscript = self.body[:end], self._lowered.find(b"<noscript", 0, end) >= 0
+        source, has_noscript = self.body[:end], self._find(b"<noscript", end) >= 0
         return self._parse(_NOSCRIPT.sub(rb"<\1noframes", source) if has_noscript else source)
 
     def _parse(self, source: bytes) -> turbohtml.Document:
