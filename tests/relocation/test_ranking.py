@@ -176,3 +176,11 @@ def test_no_address_breaks_a_pattern(old, new, other):
     for pattern in patterns_of(old, new):
         guess = pattern.apply(address(other).url)
         assert guess is None or guess.startswith(SITE + "/")
+
+
+def test_two_posts_of_a_series_are_not_both_sure_to_be_its_one_remaining_post():
+    meeting = Article("Lock keepers' meeting", TEXT)
+    links = [lost(f"/2019/12/{day}/lock-keepers-meeting.html", was=meeting, webref_id=day) for day in (10, 20)]
+    new = "/posts/lock-keepers-meeting"
+    assert search_for(links, {new: meeting}) == [{new: False}] * 2
+    assert sure(links[0], {new: meeting}) == new

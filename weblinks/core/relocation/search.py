@@ -9,7 +9,7 @@ from typing import NamedTuple
 from weblinks.core.relocation.catalogue import Catalogue, Listed
 from weblinks.core.relocation.clues import Clues, Sought, clues_for, objection, text_similarity
 from weblinks.core.relocation.moves import Moves, Support
-from weblinks.core.relocation.naming import Address, address
+from weblinks.core.relocation.naming import Address, address, is_other_edition
 from weblinks.core.relocation.records import Candidate, LostLink, SearchResult
 from weblinks.core.urls import names
 from weblinks.core.urls.parts import url_parts
@@ -150,7 +150,7 @@ class Search:
             return "another page fits about as well"
         others = [old for points, old in self._claims.get(match.listed, ()) if points > match.points - _LEAD]
         others += self._known.sources_of(match.listed.address.url)
-        if any(not _is_same_page(old, sought.address) for old in others):
+        if any(not _is_same_page(old, sought.address) or is_other_edition(old, sought.address) for old in others):
             return "it may be the new address of another page"
         return None
 
