@@ -178,11 +178,10 @@ class FindingsOptions:
 
         is_annotation, root = self.form in ("sarif", "github"), config.root
         from_here = root if (config.paths or self.narrowing.pages) and not is_annotation else None
-        if config.sources and not config.paths:
-            # An annotation's path is written after the prefix.
-            start = from_here or ((root if root and _prefix(root) else _top()) if is_annotation else Path.cwd())
-            moved = SourcePlaces(config, start, self.say).moved
-            findings = dataclasses.replace(findings, entries=list(map(moved, findings.entries)))
+        # An annotation's path is written after the prefix.
+        start = from_here or ((root if root and _prefix(root) else _top()) if is_annotation else Path.cwd())
+        moved = SourcePlaces(config, start, self.say).moved
+        findings = dataclasses.replace(findings, entries=list(map(moved, findings.entries)))
         return places.from_here(findings, from_here) if from_here else findings
 
     def has_failures(self, findings: Findings) -> bool:

@@ -178,10 +178,7 @@ class FileSuggester:
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
-        index = defaultdict(list)
-        for path in self._files:
-            index[_folded(path.rpartition("/")[2])].append(path)
-        return index
+        return _indexed(self._files, lambda path: path.rpartition("/")[2])
 
     @cached_property
     def _folders(self) -> dict[str, list[str]]:
