@@ -131,6 +131,10 @@ def renumber(moves: dict[int, int]) -> None:
     """Checks and pages follow by cascade. The way leads through negative IDs, since two may change places."""
     spend_ids(moves)
     for table, key, which in (("webref", "id", ""), ("source_use", "webref_id", "AND typed")):
-        write_many(f"UPDATE {table} SET {key} = -{key} WHERE {key} = ? {which}", ((old,) for old in moves))
-        write_many(f"UPDATE {table} SET {key} = ? WHERE {key} = ?", ((new, -old) for old, new in moves.items()))
+        rows(f"UPDATE {table} SET {key} = -{key} WHERE {key} IN {LISTED} {which}", as_json(moves))
+        rows(
+            f"""UPDATE {table} SET {key} = json_extract(m.value, '$[1]') FROM json_each(?) m
+                WHERE {table}.{key} = 0 - json_extract(m.value, '$[0]')""",
+            as_json(moves.items()),
+        )
     rows("UPDATE sqlite_sequence SET seq = max(seq, (SELECT max(id) FROM webref)) WHERE name = 'webref'")
